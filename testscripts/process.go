@@ -1,0 +1,180 @@
+package testscripts
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// mostOutput bounds what is kept of a server that never stops writing.
+	mostOutput = 256 << 20
+	// mostStderr is how much of the end of a server's log is kept.
+	mostStderr = 64 << 10
+	// exitGrace is how long a server has to leave when its script is over.
+	exitGrace = time.Second
+)
+
+// A message is one line of a server's output.
+type message struct {
+	line string
+	json *value // nil if the line is not JSON
+}
+
+// A process is a running server. It deals in raw lines and not in a client's
+// types, since scripts must send what no client would and see what none accepts.
+type process struct {
+	cmd     *exec.Cmd
+	stdin   io.WriteCloser
+	timeout time.Duration
+	arrived chan struct{} // signals that unread has grown
+	exited  chan struct{} // closed when the process is gone and its output is read
+
+	mu         sync.Mutex
+	unread     []message
+	transcript []string
+	stderr     []byte
+}
+
+func startProcess(cmd *exec.Cmd, timeout time.Duration) (*process, error) {
+	p := &process{cmd: cmd, timeout: timeout, arrived: make(chan struct{}, 1), exited: make(chan struct{})}
+	output, stdout := io.Pipe()
+	cmd.Stdout, cmd.Stderr = stdout, stderrWriter{p}
+	cmd.WaitDelay = exitGrace // a child of the server may hold the pipes open
+	var err error
+	if p.stdin, err = cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = cmd.Wait() // the outcome is in cmd.ProcessState
+		stdout.Close()
+	}()
+	go p.read(output)
+	return p, nil
+}
+
+func (p *process) read(output io.Reader) {
+	defer close(p.exited)
+	lines := bufio.NewReader(io.LimitReader(output, mostOutput))
+	for {
+		line, err := lines.ReadString('\n')
+		if line != "" {
+			m := message{line: strings.TrimRight(line, "\r\n")}
+			m.json, _ = parseValue(m.line)
+			p.mu.Lock()
+			p.unread = append(p.unread, m)
+			p.transcript = append(p.transcript, "← "+shorten(m.line))
+			p.mu.Unlock()
+			select {
+			case p.arrived <- struct{}{}:
+			default:
+			}
+		}
+		if err != nil {
+			_, _ = io.Copy(io.Discard, output)
+			return
+		}
+	}
+}
+
+type stderrWriter struct{ *process }
+
+func (w stderrWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.stderr = append(w.stderr, data...)
+	w.stderr = w.stderr[max(0, len(w.stderr)-mostStderr):]
+	return len(data), nil
+}
+
+// send writes one line. A server that has gone is no error here: the next
+// wait reports it, with its exit status, whichever came first.
+func (p *process) send(line string) error {
+	p.mu.Lock()
+	p.transcript = append(p.transcript, "→ "+shorten(line))
+	p.mu.Unlock()
+	written := make(chan struct{})
+	go func() {
+		_, _ = io.WriteString(p.stdin, line+"\n")
+		close(written)
+	}()
+	select {
+	case <-written:
+		return nil
+	case <-time.After(p.timeout):
+		return fmt.Errorf("the server did not read its input within %v", p.timeout)
+	}
+}
+
+// take removes and returns the oldest unread message that is wanted.
+func (p *process) take(wanted func(message) bool) (message, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.IndexFunc(p.unread, wanted)
+	if i < 0 {
+		return message{}, false
+	}
+	m := p.unread[i]
+	p.unread = slices.Delete(p.unread, i, i+1)
+	return m, true
+}
+
+// await is take for a message that may be yet to come.
+func (p *process) await(wanted func(message) bool) (message, error) {
+	deadline := time.After(p.timeout)
+	for {
+		gone := p.gone()
+		if m, ok := p.take(wanted); ok {
+			return m, nil
+		}
+		if gone {
+			return message{}, fmt.Errorf("no such message came before the server ended (%v)", p.cmd.ProcessState)
+		}
+		select {
+		case <-p.arrived:
+		case <-p.exited:
+		case <-deadline:
+			return message{}, fmt.Errorf("no such message came within %v", p.timeout)
+		}
+	}
+}
+
+func (p *process) gone() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+var errStillRunning = errors.New("the server did not exit at the end of its input")
+
+// stop ends the server's input, and kills it if it outstays patience.
+func (p *process) stop(patience time.Duration) error {
+	p.stdin.Close()
+	select {
+	case <-p.exited:
+		return nil
+	case <-time.After(patience):
+		_ = p.cmd.Process.Kill() // fails only if it has just exited
+		<-p.exited
+		return errStillRunning
+	}
+}
+
+// report returns the lines sent and received, and the server's log.
+func (p *process) report() (transcript []string, stderr string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.transcript), string(p.stderr)
+}
