@@ -1,0 +1,61 @@
+package notes
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+
+	"notesmcp/notes/internal/folder"
+)
+
+// The kinds of [Error], for use with [errors.Is].
+var (
+	ErrInvalid     = errors.New("invalid argument")
+	ErrNotFound    = errors.New("not found") // also for what is hidden or outside
+	ErrAmbiguous   = errors.New("ambiguous")
+	ErrUnreadable  = errors.New("the note cannot be read")
+	ErrUnavailable = folder.ErrUnavailable // nothing can be served just now
+)
+
+// An Error is an expected failure. Its message says what to do instead, and is
+// fit to show to the caller: it holds no absolute path and nothing hidden.
+type Error struct {
+	Kind    error
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+func (e *Error) Unwrap() error { return e.Kind }
+
+func errorf(kind error, format string, args ...any) error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// explain turns the loss of the whole folder into an [Error], and returns any
+// other error as it is.
+func explain(err error) error {
+	if errors.Is(err, ErrUnavailable) {
+		return &Error{Kind: ErrUnavailable, Message: err.Error()}
+	}
+	return err
+}
+
+// quote quotes a caller's or a note's words for a message, and bounds them.
+func quote(s string) string { return strconv.Quote(shorten(s, 300)) }
+
+// shorten cuts s to at most limit characters, of which the last is then "…".
+func shorten(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	end := 0
+	for range limit - 1 {
+		_, size := utf8.DecodeRuneInString(s[end:])
+		end += size
+	}
+	if _, size := utf8.DecodeRuneInString(s[end:]); end+size == len(s) {
+		return s
+	}
+	return s[:end] + "…"
+}
