@@ -1,0 +1,104 @@
+// Package frontmatter reads and edits the properties at the top of a note:
+// YAML between "---" lines, or TOML between "+++" lines.
+//
+// Reading keeps what the user wrote: 01234 and 2031-02-03 stay text. Editing
+// never writes the block anew, since a round trip through a library changes
+// comments and quoting. It splices the bytes of one key, then reads the result
+// back and refuses unless that key alone has changed.
+package frontmatter
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+)
+
+// Format is the language of a block of front matter.
+type Format string
+
+// The formats. A note without front matter has the format "".
+const (
+	YAML Format = "YAML"
+	TOML Format = "TOML"
+)
+
+// maxSize bounds what is handed to the YAML and TOML parsers, which need a
+// hundred times the memory of their input.
+const maxSize = 256 << 10
+
+// Block is a note's front matter.
+type Block struct {
+	Format     Format
+	Start, End int // the lines between the fences
+	BodyStart  int // just past the closing fence; 0 if there is none
+	Properties Properties
+	Err        error // why the block cannot be read; it then has no properties
+}
+
+// Parse reads the front matter that text opens with, if any.
+func Parse(text []byte) Block {
+	opening, start := line(text, 0)
+	var b Block
+	switch string(opening) {
+	case "---":
+		b.Format = YAML
+	case "+++":
+		b.Format = TOML
+	default:
+		return b
+	}
+	b.Start = start
+	for b.End = start; ; b.End = b.BodyStart {
+		if b.End == len(text) {
+			return Block{Err: fmt.Errorf("the %s on line 1 is never closed, so it is not front matter", opening)}
+		}
+		var l []byte
+		l, b.BodyStart = line(text, b.End)
+		if bytes.Equal(l, opening) || b.Format == YAML && string(l) == "..." {
+			break
+		}
+	}
+	source := text[b.Start:b.End]
+	b.Properties, b.Err = b.Format.parse(source)
+	if b.Format == YAML && len(b.Properties) == 0 && isProse(source, b.Err) {
+		return Block{Err: errors.New("the --- on line 1 is followed by text, not by key: value lines, so it is a rule and not front matter")}
+	}
+	if b.Err != nil {
+		b.Err = fmt.Errorf("the front matter is not valid %s: %w", b.Format, b.Err)
+	}
+	return b
+}
+
+// parse reads the lines between the fences.
+func (f Format) parse(source []byte) (Properties, error) {
+	switch {
+	case len(source) > maxSize:
+		return nil, fmt.Errorf("it is over the limit of %d KiB", maxSize>>10)
+	case f == TOML:
+		return parseTOML(source)
+	default:
+		return parseYAML(source)
+	}
+}
+
+var keyLine = regexp.MustCompile(`\A(\s*#.*\n)*\s*["']?[\pL\pN_][\pL\pN_ .-]*["']?:`)
+
+// isProse tells the text between two rules from YAML that is broken or holds
+// only comments. Prose belongs to the body.
+func isProse(source []byte, err error) bool {
+	if err != nil {
+		return !keyLine.Match(source)
+	}
+	first, _ := line(source, 0)
+	return len(first) == 0 && bytes.Contains(source, []byte("#")) // a heading, which YAML takes for a comment
+}
+
+// line returns the line at start without trailing space, and where the next begins.
+func line(text []byte, start int) (content []byte, next int) {
+	next = len(text)
+	if i := bytes.IndexByte(text[start:], '\n'); i >= 0 {
+		next = start + i + 1
+	}
+	return bytes.TrimRight(text[start:next], " \t\r\n"), next
+}

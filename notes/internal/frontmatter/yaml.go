@@ -1,0 +1,107 @@
+package frontmatter
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// yamlMapping returns the top-level mapping, which is nil for an empty block.
+// Its line numbers count the opening fence, as the file's do.
+func yamlMapping(source []byte) (*yaml.Node, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(append([]byte("\n"), source...), &document); err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if len(document.Content) == 0 {
+		return nil, nil
+	}
+	if document.Content[0].Kind != yaml.MappingNode {
+		return nil, errors.New("it must be key: value lines, with a space after each colon")
+	}
+	return document.Content[0], nil
+}
+
+func parseYAML(source []byte) (Properties, error) {
+	mapping, err := yamlMapping(source)
+	if mapping == nil {
+		return nil, err
+	}
+	r := yamlReader{budget: 4*len(source) + 4096}
+	properties := r.mapping(mapping, 0)
+	if r.err != nil {
+		return nil, r.err
+	}
+	return properties, nil
+}
+
+// maxDepth bounds the nesting of values, so that they fit in a JSON reply.
+const maxDepth = 32
+
+// yamlReader turns nodes into values. It stops at its first error.
+type yamlReader struct {
+	budget int // bytes that may still be produced, which bounds what aliases expand to
+	err    error
+}
+
+func (r *yamlReader) value(n *yaml.Node, depth int) any {
+	r.budget -= 1 + len(n.Value)
+	switch {
+	case r.err != nil:
+	case r.budget < 0:
+		r.err = fmt.Errorf("line %d: its aliases expand to more than four times its size", n.Line)
+	case depth > maxDepth:
+		r.err = fmt.Errorf("line %d: values are nested more than %d deep", n.Line, maxDepth)
+	case n.Kind == yaml.AliasNode:
+		return r.value(n.Alias, depth+1)
+	case n.Kind == yaml.SequenceNode:
+		list := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			list[i] = r.value(item, depth+1)
+		}
+		return list
+	case isPlaceholder(n):
+		return "{{" + scalar(r.value(n.Content[0].Content[0], depth+1)) + "}}"
+	case n.Kind == yaml.MappingNode:
+		return r.mapping(n, depth)
+	case n.Tag == "!!null":
+	case n.Tag == "!!bool":
+		return strings.EqualFold(n.Value, "true")
+	case (n.Tag == "!!int" || n.Tag == "!!float") && isJSONNumber(n.Value):
+		return json.Number(n.Value)
+	default:
+		return n.Value
+	}
+	return nil
+}
+
+func (r *yamlReader) mapping(n *yaml.Node, depth int) map[string]any {
+	m := make(map[string]any, len(n.Content)/2)
+	for i := 0; i < len(n.Content) && r.err == nil; i += 2 {
+		key := n.Content[i]
+		r.budget -= len(key.Value)
+		if _, repeated := m[key.Value]; repeated {
+			r.err = fmt.Errorf("line %d: the key %.40q appears twice", key.Line, key.Value)
+		} else if key.Kind != yaml.ScalarNode {
+			r.err = fmt.Errorf("line %d: a key must be plain text", key.Line)
+		}
+		m[key.Value] = r.value(n.Content[i+1], depth+1)
+	}
+	return m
+}
+
+// isPlaceholder reports whether n is a template's {{date}}, which to YAML is a
+// mapping whose one key is a mapping.
+func isPlaceholder(n *yaml.Node) bool {
+	return n.Kind == yaml.MappingNode && len(n.Content) == 2 &&
+		n.Content[0].Kind == yaml.MappingNode && len(n.Content[0].Content) == 2
+}
+
+// isJSONNumber leaves 01234, 0x1F and 1e999, which would not survive as numbers, as text.
+func isJSONNumber(s string) bool {
+	var f float64
+	return s != "null" && json.Unmarshal([]byte(s), &f) == nil
+}
