@@ -2,11 +2,12 @@ package testscripts
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,15 +16,18 @@ import (
 
 // A conversation is the state of one running script.
 type conversation struct {
+	ctx    context.Context
 	config Config
 	script *script
 	ts     *testscript.TestScript
+	server *client
+	last   message // what expect took last
 
 	baseEnv []string // the variables that the script began with
 	setEnv  []string // those that it has set since
-	server  *process
-	meta    *value // what call adds to _meta, on a stateless revision
-	lastID  int
+
+	// survey is set when the script is a built-in check.
+	survey *survey
 }
 
 // A command gets the rest of its line, or testscript's words if it is not raw.
@@ -31,6 +35,7 @@ type command struct {
 	run       func(c *conversation, in input) error
 	raw       bool
 	negatable bool
+	offline   bool // needs no running server
 }
 
 type input struct {
@@ -42,8 +47,8 @@ type input struct {
 
 func commands() map[string]command {
 	return map[string]command{
-		"start":     {run: (*conversation).start},
-		"setenv":    {run: (*conversation).setenv},
+		"start":     {run: (*conversation).start, offline: true},
+		"setenv":    {run: (*conversation).setenv, offline: true},
 		"handshake": {run: (*conversation).handshake, raw: true},
 		"send":      {run: (*conversation).send, raw: true},
 		"call":      {run: (*conversation).call, raw: true},
@@ -64,9 +69,14 @@ func (c *conversation) execute(name string, cmd command, in input) (err error) {
 			return err
 		}
 	}
-	if c.server == nil && name != "start" && name != "setenv" {
+	if c.server == nil && !cmd.offline {
 		if err := c.start(input{}); err != nil {
 			return err
+		}
+		if c.survey != nil {
+			if err := c.handshake(input{}); err != nil {
+				return err
+			}
 		}
 	}
 	return cmd.run(c, in)
@@ -87,147 +97,68 @@ func (c *conversation) setenv(in input) error {
 	return nil
 }
 
-func (c *conversation) start(in input) error {
-	words, dir, env := in.words, c.ts.MkAbs("."), c.baseEnv
-	if len(words) == 0 {
-		// The caller's command expects the caller's surroundings.
-		words, dir, env = c.config.Command, "", os.Environ()
+func (c *conversation) start(in input) (err error) {
+	c.server.dismiss()
+	if len(in.words) == 0 {
+		c.server, err = c.config.start(c.ctx, c.setEnv)
+		return err
 	}
-	if len(words) == 0 {
-		return errors.New("no server: begin with start COMMAND, or set Config.Command")
-	}
-	c.stop()
-	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Dir, cmd.Env = dir, append(env[:len(env):len(env)], c.setEnv...)
-	server, err := startProcess(cmd, c.config.timeout())
-	c.server, c.meta, c.lastID = server, nil, 0
+	cmd := exec.CommandContext(c.ctx, in.words[0], in.words[1:]...)
+	cmd.Dir, cmd.Env = c.ts.MkAbs("."), slices.Concat(c.baseEnv, c.setEnv)
+	c.server, err = startClient(cmd, c.config.timeout())
 	return err
 }
-
-func (c *conversation) stop() {
-	if c.server != nil {
-		_ = c.server.stop(exitGrace) // a script that cares says close
-	}
-}
-
-const clientInfo = `{"name":"mcp-conform","version":"1"}`
 
 func (c *conversation) handshake(in input) error {
 	revision, rest, _ := strings.Cut(in.text, " ")
 	if strings.HasPrefix(revision, "{") {
 		revision, rest = "", in.text
 	}
-	revision = cmp.Or(revision, c.config.protocol())
 	capabilities, err := parseObject(rest)
 	if err != nil {
 		return err
 	}
-	if revision >= "2026-07-28" {
-		c.meta, err = parseValue(fmt.Sprintf(`{"io.modelcontextprotocol/protocolVersion":%s,`+
-			`"io.modelcontextprotocol/clientCapabilities":%s,"io.modelcontextprotocol/clientInfo":%s}`,
-			quote(revision), capabilities, clientInfo))
-		return err
-	}
-	c.meta = nil
-	err = c.server.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":"hello","method":"initialize",`+
-		`"params":{"protocolVersion":%s,"capabilities":%s,"clientInfo":%s}}`, quote(revision), capabilities, clientInfo))
-	if err != nil {
-		return err
-	}
-	if _, err := c.receive(`{"id":"hello","result":{"protocolVersion":` + quote(revision) + `}}`); err != nil {
-		return err
-	}
-	return c.server.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-}
-
-// parseObject reads an object that may be left out.
-func parseObject(text string) (*value, error) {
-	v, err := parseValue(cmp.Or(strings.TrimSpace(text), "{}"))
-	if err != nil || !v.is("object") {
-		return nil, errors.Join(fmt.Errorf("want a JSON object, not %s", shorten(text)), err)
-	}
-	return v, nil
+	_, err = c.server.handshake(cmp.Or(revision, c.config.protocol()), capabilities.String())
+	return err
 }
 
 func (c *conversation) send(in input) error { return c.server.send(in.text) }
 
 func (c *conversation) call(in input) error {
-	method, rest, _ := strings.Cut(in.text, " ")
+	method, params, _ := strings.Cut(in.text, " ")
 	if method == "" {
 		return errors.New("usage: call METHOD [PARAMS]")
 	}
-	params, err := parseObject(rest)
-	if err != nil {
-		return err
-	}
-	if c.meta != nil {
-		if params.get("_meta") == nil {
-			params.set("_meta", &value{kind: "object"})
-		}
-		meta := params.get("_meta")
-		for i, key := range c.meta.keys {
-			if meta.is("object") && meta.get(key) == nil {
-				meta.set(key, c.meta.items[i])
-			}
-		}
-	}
-	c.lastID++
-	line := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%s`, c.lastID, quote(method))
-	if len(params.keys) > 0 {
-		line += `,"params":` + params.String()
-	}
-	return c.server.send(line + "}")
+	return c.server.call(method, params)
 }
 
 func (c *conversation) expect(in input) error {
+	want, err := parseShape(cmp.Or(in.text, quote(ellipsis)))
+	if err != nil {
+		return err
+	}
 	if in.negated {
-		want, err := parseShape(in.text)
-		if err != nil {
-			return err
-		}
-		if m, ok := c.server.take(func(m message) bool { return captures{}.try(want, m.json) }); ok {
-			return fmt.Errorf("unwanted message: %s", shorten(m.line))
+		if m, ok := c.server.take(func(m message) bool { return m.json != nil && captures{}.try(want, m.json) }); ok {
+			return fmt.Errorf("unwanted message: %s", display(m.line))
 		}
 		return nil
 	}
-	m, err := c.receive(cmp.Or(in.text, ellipsisShape))
-	if m.json == nil {
+	c.last, err = c.server.await(func(m message) bool { return c.stray(m) || m.json != nil && addressed(want, m.json) })
+	if err != nil {
 		return err
 	}
-	if c.config.Update && (err != nil || in.text == "") {
-		err = c.script.update(in.line, in.text, m.json)
-	}
-	if err == nil {
-		fmt.Fprintln(c.ts.Stdout(), m.line)
-	}
-	return err
-}
-
-const ellipsisShape = `"` + ellipsis + `"`
-
-func parseShape(text string) (*value, error) {
-	want, err := parseValue(text)
-	if err != nil {
-		return nil, fmt.Errorf("the shape is not JSON: %w", err)
-	}
-	return want, nil
-}
-
-// receive waits for the message that a shape speaks of, and holds it to that shape.
-func (c *conversation) receive(shape string) (message, error) {
-	want, err := parseShape(shape)
-	if err != nil {
-		return message{}, err
-	}
-	m, err := c.server.await(func(m message) bool { return m.json == nil || addressed(want, m.json) })
-	if err != nil {
-		return m, err
-	}
-	if m.json == nil {
-		return m, fmt.Errorf("stdout has a line that is not JSON: %q", shorten(m.line))
+	if c.stray(c.last) {
+		return notJSON(c.last)
 	}
 	found := captures{}
-	err = found.match("", want, m.json)
+	err = found.match("", want, c.last.json)
+	if c.config.Update && (err != nil || in.text == "") {
+		err = c.script.update(in.line, in.text, c.last.json)
+		found.try(refit(want, c.last.json), c.last.json)
+	}
+	if err != nil {
+		return err
+	}
 	for name, v := range found {
 		if v.is("string") {
 			c.ts.Setenv(name, v.text)
@@ -235,7 +166,16 @@ func (c *conversation) receive(shape string) (message, error) {
 			c.ts.Setenv(name, v.String())
 		}
 	}
-	return m, err
+	fmt.Fprintln(c.ts.Stdout(), c.last.line)
+	return nil
+}
+
+// stray reports whether m is output that fails a script wherever it turns up.
+// Among the built-in checks one looks for it, and the rest pass over it.
+func (c *conversation) stray(m message) bool { return m.json == nil && c.survey == nil }
+
+func notJSON(m message) error {
+	return fmt.Errorf("stdout has a line that is not JSON: %s", display(quote(m.line)))
 }
 
 // addressed reports whether got is the message that want speaks of. Replies
@@ -258,10 +198,11 @@ func (c *conversation) close(in input) error {
 	}
 	_, stderr := c.server.report()
 	fmt.Fprint(c.ts.Stderr(), stderr)
-	if m, ok := c.server.take(func(m message) bool { return m.json == nil }); ok {
-		return fmt.Errorf("stdout has a line that is not JSON: %q", shorten(m.line))
+	if m, ok := c.server.take(c.stray); ok {
+		return notJSON(m)
 	}
-	if state := c.server.cmd.ProcessState; state.Success() == in.negated {
+	// The specification says nothing of the exit status, so no built-in check does.
+	if state := c.server.cmd.ProcessState; state.Success() == in.negated && c.survey == nil {
 		return fmt.Errorf("the server ended with %v", state)
 	}
 	return nil

@@ -33,6 +33,7 @@ type process struct {
 	cmd     *exec.Cmd
 	stdin   io.WriteCloser
 	timeout time.Duration
+	stalled bool          // a wait has timed out
 	arrived chan struct{} // signals that unread has grown
 	exited  chan struct{} // closed when the process is gone and its output is read
 
@@ -47,6 +48,7 @@ func startProcess(cmd *exec.Cmd, timeout time.Duration) (*process, error) {
 	output, stdout := io.Pipe()
 	cmd.Stdout, cmd.Stderr = stdout, stderrWriter{p}
 	cmd.WaitDelay = exitGrace // a child of the server may hold the pipes open
+	killAsGroup(cmd)
 	var err error
 	if p.stdin, err = cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -72,7 +74,7 @@ func (p *process) read(output io.Reader) {
 			m.json, _ = parseValue(m.line)
 			p.mu.Lock()
 			p.unread = append(p.unread, m)
-			p.transcript = append(p.transcript, "← "+shorten(m.line))
+			p.transcript = append(p.transcript, "← "+display(m.line))
 			p.mu.Unlock()
 			select {
 			case p.arrived <- struct{}{}:
@@ -100,7 +102,7 @@ func (w stderrWriter) Write(data []byte) (int, error) {
 // wait reports it, with its exit status, whichever came first.
 func (p *process) send(line string) error {
 	p.mu.Lock()
-	p.transcript = append(p.transcript, "→ "+shorten(line))
+	p.transcript = append(p.transcript, "→ "+display(line))
 	p.mu.Unlock()
 	written := make(chan struct{})
 	go func() {
@@ -111,6 +113,7 @@ func (p *process) send(line string) error {
 	case <-written:
 		return nil
 	case <-time.After(p.timeout):
+		p.stalled = true
 		return fmt.Errorf("the server did not read its input within %v", p.timeout)
 	}
 }
@@ -128,6 +131,27 @@ func (p *process) take(wanted func(message) bool) (message, bool) {
 	return m, true
 }
 
+// unreadMessages returns the messages that have come and have not been taken.
+func (p *process) unreadMessages() []message {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.unread)
+}
+
+// putBack makes m the oldest unread message.
+func (p *process) putBack(m message) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.unread = slices.Insert(p.unread, 0, m)
+}
+
+// forget clears the record, so that the next script sees only its own lines.
+func (p *process) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.unread, p.transcript, p.stderr = nil, nil, nil
+}
+
 // await is take for a message that may be yet to come.
 func (p *process) await(wanted func(message) bool) (message, error) {
 	deadline := time.After(p.timeout)
@@ -143,6 +167,7 @@ func (p *process) await(wanted func(message) bool) (message, error) {
 		case <-p.arrived:
 		case <-p.exited:
 		case <-deadline:
+			p.stalled = true
 			return message{}, fmt.Errorf("no such message came within %v", p.timeout)
 		}
 	}
@@ -166,7 +191,7 @@ func (p *process) stop(patience time.Duration) error {
 	case <-p.exited:
 		return nil
 	case <-time.After(patience):
-		_ = p.cmd.Process.Kill() // fails only if it has just exited
+		_ = p.cmd.Cancel() // fails only if it has just exited
 		<-p.exited
 		return errStillRunning
 	}

@@ -30,8 +30,7 @@ func parseScript(path string, data []byte) *script {
 var linePattern = regexp.MustCompile(`^(\s*(?:\[[^\]]*\]\s+)*(?:!\s+)?)(\w+)(?:[ \t](.*?))?\r?$`)
 
 // quoted returns the lines that testscript runs.
-func (s *script) quoted() []string {
-	table := commands()
+func (s *script) quoted(table map[string]command) []string {
 	lines := make([]string, len(s.lines))
 	for i, line := range s.lines {
 		switch m := linePattern.FindStringSubmatch(line); {
@@ -54,7 +53,7 @@ func formatScript(lines []string, files []txtar.File) []byte {
 func (s *script) update(line int, shape string, got *value) error {
 	m := linePattern.FindStringSubmatch(s.lines[line])
 	if strings.TrimSpace(m[3]) != shape {
-		return fmt.Errorf("cannot update a shape that holds variables; the message is %s", shorten(got.String()))
+		return fmt.Errorf("cannot update a shape that holds variables; the message is %s", display(got.String()))
 	}
 	if want, err := parseValue(shape); err == nil {
 		got = refit(want, got)

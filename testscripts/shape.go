@@ -19,15 +19,34 @@ type captures map[string]*value
 // Match reports how the JSON text message differs from shape, or nil if it has
 // that shape. The package comment lists the wildcards.
 func Match(shape, message string) error {
-	want, err := parseValue(shape)
+	want, err := parseShape(shape)
 	if err != nil {
-		return fmt.Errorf("the shape is not JSON: %w", err)
+		return err
 	}
 	got, err := parseValue(message)
 	if err != nil {
 		return fmt.Errorf("the message is not JSON: %w", err)
 	}
 	return captures{}.match("", want, got)
+}
+
+func parseShape(text string) (*value, error) {
+	want, err := parseValue(text)
+	if err != nil {
+		return nil, fmt.Errorf("the shape is not JSON: %w", err)
+	}
+	return want, checkRegexps(want)
+}
+
+// checkRegexps keeps a mistyped expression from passing for one that does not match.
+func checkRegexps(shape *value) (err error) {
+	if m := regexpPattern.FindStringSubmatch(shape.text); m != nil {
+		_, err = regexp.Compile(m[1])
+	}
+	for _, item := range shape.items {
+		err = errors.Join(err, checkRegexps(item))
+	}
+	return err
 }
 
 // match compares got, which is nil for an absent field, with the shape want.
@@ -66,7 +85,7 @@ func (c captures) try(want, got *value) bool {
 }
 
 func mismatch(path string, want, got *value) error {
-	return fault(path, "got %s, want %s", shorten(got.String()), shorten(want.String()))
+	return fault(path, "got %s, want %s", display(got.String()), display(want.String()))
 }
 
 func fault(path, format string, args ...any) error {
@@ -104,15 +123,25 @@ func (c captures) matchString(want string, got *value) bool {
 		}
 		return ok
 	}
-	if !got.is("string") {
-		return false
+	if m := regexpPattern.FindStringSubmatch(want); m != nil && (got.is("string") || got.is("number")) {
+		ok, _ := regexp.MatchString(m[1], got.text) // parseShape has compiled it
+		return ok
 	}
-	pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), regexp.QuoteMeta(ellipsis), ".*") + "$"
-	if m := regexpPattern.FindStringSubmatch(want); m != nil {
-		pattern = m[1]
+	return got.is("string") && matchText(strings.Split(want, ellipsis), got.text)
+}
+
+// matchText reports whether text is the pieces in order, with anything between them.
+func matchText(pieces []string, text string) bool {
+	text, ok := strings.CutPrefix(text, pieces[0])
+	if !ok || len(pieces) == 1 {
+		return ok && text == ""
 	}
-	ok, err := regexp.MatchString(pattern, got.text)
-	return ok && err == nil
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if _, text, ok = strings.Cut(text, piece); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(text, pieces[len(pieces)-1])
 }
 
 func hasKind(v *value, kind string) bool {
@@ -144,9 +173,17 @@ func (c captures) matchOperator(path string, want, got *value) error {
 	shapes := want.items[1:]
 	switch operator(want) {
 	case "<or>":
-		if !slices.ContainsFunc(shapes, func(shape *value) bool { return c.try(shape, got) }) {
+		var misses []string
+		for _, shape := range shapes {
+			if c.try(shape, got) {
+				return nil
+			}
+			misses = append(misses, captures{}.match(path, shape, got).Error())
+		}
+		if !got.is("object") && !got.is("array") {
 			return mismatch(path, want, got)
 		}
+		return errors.New(strings.Join(misses, "\nor "))
 	case "<not>":
 		if slices.ContainsFunc(shapes, func(shape *value) bool { return captures{}.try(shape, got) }) {
 			return mismatch(path, want, got)
@@ -159,7 +196,7 @@ func (c captures) matchOperator(path string, want, got *value) error {
 		}
 	case "<each>":
 		if !got.is("array") {
-			return fault(path, "got %s, want an array", shorten(got.String()))
+			return fault(path, "got %s, want an array", display(got.String()))
 		}
 		for i, item := range got.items {
 			for _, shape := range shapes {
@@ -177,7 +214,7 @@ func (c captures) matchOperator(path string, want, got *value) error {
 func (c captures) matchArray(path string, want, got *value) error {
 	if !slices.ContainsFunc(want.items, isEllipsis) {
 		if len(want.items) != len(got.items) {
-			return fault(path, "got %d elements, want %d: %s", len(got.items), len(want.items), shorten(got.String()))
+			return fault(path, "got %d elements, want %d: %s", len(got.items), len(want.items), display(got.String()))
 		}
 		for i, shape := range want.items {
 			if err := c.match(fmt.Sprintf("%s[%d]", path, i), shape, got.items[i]); err != nil {
@@ -227,13 +264,4 @@ func refit(want, got *value) *value {
 		return fitted
 	}
 	return got
-}
-
-// shorten cuts a line that is too long to be of use in a report.
-func shorten(line string) string {
-	const most = 600
-	if len(line) <= most {
-		return line
-	}
-	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(line[:most], ""), len(line))
 }

@@ -2,6 +2,7 @@ package testscripts
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 )
 
@@ -75,6 +76,14 @@ func (v *value) get(path ...string) *value {
 	return nil
 }
 
+// elements returns the elements of an array, and none of anything else.
+func (v *value) elements() []*value {
+	if !v.is("array") {
+		return nil
+	}
+	return v.items
+}
+
 // set adds or replaces a field of an object.
 func (v *value) set(key string, item *value) {
 	for i := range v.keys {
@@ -128,3 +137,12 @@ func quote(text string) string {
 	_ = e.Encode(text) // a string always encodes
 	return strings.TrimSuffix(b.String(), "\n")
 }
+
+// plain returns the value in the types that encoding/json gives.
+func (v *value) plain() (plain any) {
+	_ = json.Unmarshal([]byte(v.String()), &plain) // it was valid when it was read
+	return plain
+}
+
+// equal reports whether two values differ in nothing but order of fields and spelling.
+func equal(a, b *value) bool { return reflect.DeepEqual(a.plain(), b.plain()) }

@@ -1,0 +1,127 @@
+package testscripts
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// mostStalls is how many checks in a row may time out before a server counts as hung.
+const mostStalls = 3
+
+// Conform runs the built-in checks against config.Command as subtests, and
+// returns their results. A broken MUST fails its subtest; a warning is logged.
+func Conform(t *testing.T, config Config) []Result {
+	t.Helper()
+	var results []Result
+	for r, err := range RunChecks(t.Context(), config) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Run(r.Revision+"/"+r.Name, r.settle)
+		results = append(results, r)
+	}
+	return results
+}
+
+// RunChecks runs the built-in checks on each revision that config.Command
+// speaks. An error, such as a server that does not start, ends the sequence.
+//
+// One server runs at a time, since many hold a lock or a port.
+func RunChecks(ctx context.Context, config Config) iter.Seq2[Result, error] {
+	return func(yield func(Result, error) bool) {
+		surveys, err := surveyAll(ctx, config)
+		if err != nil {
+			yield(Result{}, err)
+			return
+		}
+		checks := slices.DeleteFunc(Checks(), func(c Check) bool { return config.Only != nil && !config.Only.MatchString(c.Name) })
+		r := &checker{ctx: ctx, command: config.Command, timeout: config.Timeout}
+		defer r.dismiss()
+		for _, s := range surveys {
+			r.dismiss()
+			for _, check := range checks {
+				result, err := r.check(s, check)
+				if !yield(result, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A checker hands one server from check to check for as long as they pass,
+// which spares a slow starter hundreds of starts.
+type checker struct {
+	ctx     context.Context
+	command []string
+	timeout time.Duration
+	server  *client // past its handshake, or nil
+	stalls  int
+}
+
+func (r *checker) dismiss() {
+	r.server.dismiss()
+	r.server = nil
+}
+
+func (r *checker) check(s *survey, check Check) (Result, error) {
+	if r.stalls >= mostStalls {
+		return Result{}, fmt.Errorf("the server hangs: %d checks in a row timed out, so the rest were not run", r.stalls)
+	}
+	rule, applies := check.Rule(s.revision)
+	result := Result{Name: check.Name, Status: Skipped, Reason: "not in this revision"}
+	if applies {
+		var inherited bool
+		if result, inherited = r.attempt(s, check); result.Status == Failed && inherited {
+			result, _ = r.attempt(s, check) // an earlier check may be to blame
+		}
+	}
+	result.Revision, result.Rule = s.revision, rule
+	if result.Status == Failed && rule.Level != "MUST" {
+		result.Status = Warned
+	}
+	return result, r.ctx.Err()
+}
+
+// attempt runs a check's script, and reports whether its server had served others.
+func (r *checker) attempt(s *survey, check Check) (result Result, inherited bool) {
+	if r.server != nil {
+		r.server.forget()
+	}
+	c := &conversation{
+		ctx: r.ctx, survey: s, server: r.server, script: parseScript(check.Name, []byte(check.script)),
+		config: Config{
+			Command: r.command, Timeout: r.timeout, Protocol: s.revision,
+			Condition: func(fact string) (bool, error) { return s.facts[fact] != "", nil },
+			Setup: func(env *testscript.Env) error {
+				for name, text := range s.facts {
+					env.Setenv(name, text)
+				}
+				return nil
+			},
+		},
+	}
+	result = c.run(checkCommands())
+	inherited = r.server != nil && c.server == r.server
+	if r.server = c.server; r.server == nil || result.Status == Skipped {
+		return result, inherited
+	}
+	switch {
+	case !r.server.stalled:
+		r.stalls = 0
+	case !inherited:
+		r.stalls++
+	}
+	// A check that starts its own server may have left it in any state.
+	if result.Status == Failed || r.server.gone() || strings.Contains(check.script, "\nstart\n") {
+		r.dismiss()
+	}
+	return result, inherited
+}
