@@ -27,7 +27,7 @@ func Decode(data []byte) Packet {
 		// encoding/json would silently put U+FFFD in place of the bad bytes.
 		return Single(fault(nil, CodeParseError, "Parse error: the message is not UTF-8"))
 	}
-	if tooDeep(data) {
+	if TooDeep(data) {
 		var head struct{ ID json.RawMessage }
 		_ = json.Unmarshal(data, &head) // the id is a courtesy
 		return Single(invalid(readableID(head.ID), "JSON is nested more than %d deep", MaxDepth))
@@ -139,8 +139,8 @@ func parseString(raw json.RawMessage) (string, bool) {
 	return s, err == nil
 }
 
-// tooDeep reports whether brackets outside strings nest past MaxDepth.
-func tooDeep(data []byte) bool {
+// TooDeep reports whether the brackets of JSON nest past [MaxDepth].
+func TooDeep(data []byte) bool {
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
 		return false
 	}

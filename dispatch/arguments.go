@@ -1,0 +1,223 @@
+package dispatch
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"notesmcp/protocol"
+)
+
+// maxProblems is how many faults one error names.
+const maxProblems = 10
+
+// A validator checks arguments against the schema that tools/list shows. It
+// compiles the schema at the first call, which keeps that out of the handshake.
+type validator struct {
+	compiled func() (*jsonschema.Schema, error)
+}
+
+func newValidator(schema json.RawMessage) *validator {
+	return &validator{sync.OnceValues(func() (*jsonschema.Schema, error) {
+		const url = "mcp:///input"
+		compiler := jsonschema.NewCompiler()
+		compiler.Draft = jsonschema.Draft2020
+		compiler.LoadURL = func(url string) (io.ReadCloser, error) {
+			return nil, fmt.Errorf("$ref to %s leaves the schema", url)
+		}
+		if err := compiler.AddResource(url, bytes.NewReader(schema)); err != nil {
+			return nil, err
+		}
+		return compiler.Compile(url)
+	})}
+}
+
+// check returns the arguments as they were meant, or what is wrong with them.
+// An error means that the schema itself is at fault.
+func (v *validator) check(raw json.RawMessage) (meant json.RawMessage, problems []string, err error) {
+	schema, err := v.compiled()
+	if err != nil {
+		return nil, nil, err
+	}
+	if raw == nil {
+		raw = json.RawMessage("{}")
+	}
+	arguments, err := decodeValue(raw)
+	if err != nil {
+		return nil, nil, err
+	}
+	var r reading
+	arguments = r.read(arguments, schema, "")
+	if !r.unsafe {
+		err = schema.Validate(arguments)
+	}
+	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		r.explain(invalid)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if len(r.problems) > 0 {
+		slices.Sort(r.problems)
+		return nil, r.problems[:min(len(r.problems), maxProblems)], nil
+	}
+	if r.changed {
+		raw, err = protocol.Marshal(arguments)
+	}
+	return raw, nil, err
+}
+
+func decodeValue(raw []byte) (value any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	err = decoder.Decode(&value)
+	return value, err
+}
+
+// A reading is one pass over a call's arguments, before they are validated. It
+// takes what hosts and models send for what they mean: "5" for 5, a list written
+// as a string, null or "" for an argument that they do not want to pass.
+type reading struct {
+	changed  bool
+	unsafe   bool // it met a value that must not reach the validator
+	problems []string
+}
+
+// read returns value as meant. The schema is nil where none applies.
+func (r *reading) read(value any, schema *jsonschema.Schema, path string) any {
+	if schema == nil {
+		schema = &jsonschema.Schema{}
+	} else if schema.Ref != nil && schema.Types == nil {
+		schema = schema.Ref
+	}
+	if text, ok := value.(string); ok && schema.Types != nil && !slices.Contains(schema.Types, "string") {
+		if parsed, ok := unquote(text, schema.Types); ok {
+			value, r.changed = parsed, true
+		}
+	}
+	switch value := value.(type) {
+	case json.Number:
+		return r.readNumber(value, path)
+	case []any:
+		for i, item := range value {
+			value[i] = r.read(item, schema.Items2020, path)
+		}
+	case map[string]any:
+		r.readObject(value, schema, path)
+	}
+	return value
+}
+
+func (r *reading) readObject(object map[string]any, schema *jsonschema.Schema, path string) {
+	if path != "" {
+		path += "."
+	}
+	var unknown []string
+	for name, value := range object {
+		property := schema.Properties[name]
+		switch {
+		case property == nil && schema.AdditionalProperties == false && schema.PatternProperties == nil:
+			unknown = append(unknown, fmt.Sprintf("%.60q", path+name))
+			delete(object, name) // so that the validator does not say it again
+		case property != nil && (value == nil || value == "" && !slices.Contains(schema.Required, name)) && property.Validate(value) != nil:
+			delete(object, name)
+			r.changed = true
+		default:
+			object[name] = r.read(value, property, path+name)
+		}
+	}
+	if unknown != nil {
+		r.problems = append(r.problems, unknownArguments(unknown, slices.Sorted(maps.Keys(schema.Properties))))
+	}
+}
+
+func unknownArguments(unknown, known []string) string {
+	slices.Sort(unknown)
+	named := "unknown argument " + strings.Join(unknown[:min(len(unknown), maxProblems)], ", ")
+	if len(known) == 0 {
+		return named + " (there are no arguments)"
+	}
+	return named + " (the arguments are " + strings.Join(known, ", ") + ")"
+}
+
+// readNumber writes 5.0 and 1e2 as the integers that they are, which Go needs.
+// It also bounds the digits, as the validator computes with all of them.
+func (r *reading) readNumber(n json.Number, path string) json.Number {
+	if len(n) <= len("-9223372036854775808") && !strings.ContainsAny(string(n), ".eE") {
+		return n
+	}
+	f, err := n.Float64()
+	if err != nil {
+		r.unsafe = true
+		r.problems = append(r.problems, fmt.Sprintf("%.100s: the number is out of range", path))
+	}
+	format := byte('g')
+	if f == math.Trunc(f) && math.Abs(f) < 1e21 {
+		format = 'f'
+	}
+	r.changed = true
+	return json.Number(strconv.FormatFloat(f, format, -1, 64))
+}
+
+// unquote reads a string as the JSON of a value of one of the types.
+func unquote(text string, types []string) (any, bool) {
+	if slices.Contains(types, "boolean") && len(text) <= len("false") {
+		text = strings.ToLower(text)
+	}
+	if !json.Valid([]byte(text)) || protocol.TooDeep([]byte(text)) {
+		return nil, false
+	}
+	value, _ := decodeValue([]byte(text))
+	switch value.(type) {
+	case bool:
+		return value, slices.Contains(types, "boolean")
+	case json.Number:
+		return value, slices.Contains(types, "integer") || slices.Contains(types, "number")
+	case []any:
+		return value, slices.Contains(types, "array")
+	case map[string]any:
+		return value, slices.Contains(types, "object")
+	}
+	return nil, false
+}
+
+// explain adds the leaves of the validator's tree of errors, each with its path.
+func (r *reading) explain(invalid *jsonschema.ValidationError) {
+	for _, cause := range invalid.Causes {
+		r.explain(cause)
+	}
+	if len(invalid.Causes) > 0 || len(r.problems) > maxProblems {
+		return
+	}
+	path := strings.ReplaceAll(strings.TrimPrefix(invalid.InstanceLocation, "/"), "/", ".")
+	missing, isMissing := strings.CutPrefix(invalid.Message, "missing properties: ")
+	switch {
+	case isMissing:
+		for name := range strings.SplitSeq(missing, ", ") {
+			r.problems = append(r.problems, strings.TrimPrefix(path+"."+strings.Trim(name, "'"), ".")+" is required")
+		}
+	case path == "":
+		r.problems = append(r.problems, fmt.Sprintf("%.300s", invalid.Message))
+	default:
+		r.problems = append(r.problems, fmt.Sprintf("%.100s: %.300s", path, invalid.Message))
+	}
+}
+
+// decodeProblem words the error of arguments that fit the schema but not the Go
+// type, such as 300 for a byte.
+func decodeProblem(err error) string {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+		return fmt.Sprintf("%s: %.60s is out of range", name, wrong.Value)
+	}
+	return fmt.Sprintf("%.300v", err)
+}

@@ -1,0 +1,67 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"sync"
+
+	"notesmcp/protocol"
+)
+
+// ServeStdio is [Server.Serve] on standard input and output, which it leaves
+// open. Nothing else may write to standard output.
+func (s *Server) ServeStdio(ctx context.Context) error {
+	return s.Serve(ctx, stdio{os.Stdin, os.Stdout})
+}
+
+type stdio struct {
+	io.Reader
+	io.Writer
+}
+
+func (stdio) Close() error { return nil }
+
+// Serve serves one client on a byte stream, and closes it. The handlers'
+// contexts are made from ctx.
+//
+// At the end of input, it answers the requests in flight and returns nil. If
+// ctx ends or the stream fails, it cancels them, waits for their handlers, and
+// returns the cause.
+func (s *Server) Serve(ctx context.Context, rwc io.ReadWriteCloser) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	// With no handshake, a piped line is served in the revision that most know.
+	session := s.NewSession(protocol.Rev20250618)
+	deliver := session.listener.attach(ctx)
+
+	conn := protocol.NewConn(rwc, protocol.ConnOptions{
+		Limit: protocol.MaxMessage,
+		Tap:   s.Tap,
+		Receive: func(conn *protocol.Conn, p protocol.Packet) {
+			session.receive(ctx, p, conn, func(reply protocol.Packet) {
+				if err := conn.Reply(reply); err != nil {
+					stop(err)
+				}
+			})
+		},
+		End: func(err error) {
+			session.Drain()
+			session.busy.Wait()
+			stop(err)
+		},
+	})
+	var delivering sync.WaitGroup
+	delivering.Go(func() { deliver(conn) })
+
+	<-ctx.Done()
+	session.Close()
+	_ = conn.Close()
+	session.busy.Wait()
+	delivering.Wait()
+	if err := context.Cause(ctx); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}

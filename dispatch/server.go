@@ -1,0 +1,148 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"strconv"
+	"sync"
+
+	"notesmcp/protocol"
+)
+
+// A Server holds tools, resources and prompts, and serves them to any number
+// of clients. The zero value works. Set the fields before serving; tools,
+// resources and prompts may be added and removed at any time.
+type Server struct {
+	Name, Title, Version string
+
+	// Instructions tell a model how to use the server.
+	Instructions string
+
+	// Watch, if set, is the source of changes to resources. It runs once for
+	// each client that listens for them, while it listens, and with that
+	// client's context; so callers need not hear of the same things. It returns
+	// when ctx ends.
+	//
+	// Its first call of changed, if need be with an empty Change, says that it
+	// is watching. The client is told that it is subscribed only then, or after
+	// a quarter of a second.
+	Watch func(ctx context.Context, changed func(Change))
+
+	// StateKey signs the state that goes out with a question; see [Ask].
+	// Replicas need the same key. If it is empty, a random one is made.
+	StateKey []byte
+
+	PageSize int          // items on a page of a list; 0 means 200
+	Logger   *slog.Logger // for unexpected errors; nil means slog.Default()
+	Tap      protocol.Tap // sees every packet; may be nil
+
+	tools     registry[*tool]
+	resources registry[*resource]
+	templates registry[*template]
+	prompts   registry[*prompt]
+
+	mu        sync.Mutex
+	listeners map[*listener]bool
+	randomKey []byte
+}
+
+func (s *Server) info() protocol.Implementation {
+	return protocol.Implementation{Name: cmp.Or(s.Name, "server"), Title: s.Title, Version: cmp.Or(s.Version, "0")}
+}
+
+func (s *Server) logger() *slog.Logger { return cmp.Or(s.Logger, slog.Default()) }
+
+func (s *Server) hasTools() bool       { return s.tools.used() }
+func (s *Server) hasPrompts() bool     { return s.prompts.used() }
+func (s *Server) hasResources() bool   { return s.resources.used() || s.templates.used() }
+func (s *Server) hasCompletions() bool { return s.prompts.used() || s.templates.used() }
+
+func (s *Server) capabilities() protocol.ServerCapabilities {
+	c := protocol.ServerCapabilities{Logging: &struct{}{}}
+	if s.hasTools() {
+		c.Tools = &protocol.ListCapability{ListChanged: true}
+	}
+	if s.hasPrompts() {
+		c.Prompts = &protocol.ListCapability{ListChanged: true}
+	}
+	if s.hasResources() {
+		c.Resources = &protocol.ListCapability{ListChanged: true, Subscribe: true}
+	}
+	if s.hasCompletions() {
+		c.Completions = &struct{}{}
+	}
+	return c
+}
+
+// A registry holds named things in the order in which they were added.
+type registry[T any] struct {
+	mu     sync.RWMutex
+	names  []string
+	byName map[string]T
+}
+
+// put adds item, or replaces the one of that name.
+func (r *registry[T]) put(name string, item T) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byName == nil {
+		r.byName = map[string]T{}
+	}
+	if _, ok := r.byName[name]; !ok {
+		r.names = append(r.names, name)
+	}
+	r.byName[name] = item
+}
+
+func (r *registry[T]) remove(name string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.Index(r.names, name)
+	if i >= 0 {
+		r.names = slices.Delete(r.names, i, i+1)
+		delete(r.byName, name)
+	}
+	return i >= 0
+}
+
+func (r *registry[T]) get(name string) T {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.byName[name]
+}
+
+func (r *registry[T]) all() []T {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	items := make([]T, len(r.names))
+	for i, name := range r.names {
+		items[i] = r.byName[name]
+	}
+	return items
+}
+
+// used reports whether anything was ever added: a capability that clients were
+// told of must not go away.
+func (r *registry[T]) used() bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.byName != nil
+}
+
+// page returns the part of items that cursor points to, and the next cursor.
+func page[T any](s *Server, items []T, cursor string) ([]T, string, error) {
+	size := s.PageSize
+	if size <= 0 {
+		size = 200
+	}
+	start, err := strconv.Atoi(cmp.Or(cursor, "0"))
+	if err != nil || start < 0 || start > len(items) || start%size != 0 {
+		return nil, "", badCursor()
+	}
+	if len(items)-start <= size {
+		return items[start:], "", nil
+	}
+	return items[start : start+size], strconv.Itoa(start + size), nil
+}
