@@ -1,0 +1,177 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"notesmcp/notes/internal/words"
+)
+
+// postings is one term's list in one segment, decoded as far as its positions.
+type postings struct {
+	term    string
+	list    []byte
+	entries []entry // of live notes, in order
+}
+
+type entry struct {
+	note uint32 // its number in the whole index
+	head uint32 // count and fields
+	from uint32 // in list
+}
+
+// form is a term that matches a word of the query.
+type form struct {
+	*postings
+	weight float32
+	notes  words.Languages // those in which it does
+}
+
+// appendPositions adds where the term stands in note.
+func (p *postings) appendPositions(positions []uint32, note uint32) []uint32 {
+	if len(p.entries) == 0 || note < p.entries[0].note || note > p.entries[len(p.entries)-1].note {
+		return positions
+	}
+	low, high := 0, len(p.entries)-1
+	for low < high {
+		if middle := int(uint(low+high) / 2); p.entries[middle].note < note {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if p.entries[low].note != note {
+		return positions
+	}
+	return appendPositions(positions, p.list[p.entries[low].from:])
+}
+
+type termAddress struct{ part, term int }
+
+// load decodes a term's postings, once for each search. A failure to read them
+// is kept in s.err, and they count as empty until the search looks there.
+func (s *Search) load(part, term int) *postings {
+	if p := s.loaded[termAddress{part, term}]; p != nil {
+		return p
+	}
+	in, base := &s.x.parts[part], s.bases[part]
+	list, err := in.list(term, s.bytes.take)
+	s.err = cmp.Or(s.err, err)
+	room := min(len(list)/3, in.alive) // a posting has three bytes or more
+	entries := s.entries.take(room)[:0]
+	for c := newCursor(list); c.next(); {
+		if !in.isDead(c.note) {
+			entries = append(entries, entry{base + c.note, c.head, uint32(c.from)})
+		}
+	}
+	s.entries.giveBack(room - len(entries))
+	p := &postings{in.key(term), list, entries}
+	s.loaded[termAddress{part, term}] = p
+	return p
+}
+
+// forms returns the terms that match term: itself, whatever its accents, and
+// at less weight its inflections in the language of each note.
+func (s *Search) forms(term string, weight float32) []form {
+	var forms []form
+	add := func(part, term int, weight float32, notes words.Languages) {
+		p := s.load(part, term)
+		if i := slices.IndexFunc(forms, func(f form) bool { return f.postings == p }); i >= 0 {
+			forms[i].notes |= notes
+		} else if len(p.entries) > 0 {
+			forms = append(forms, form{p, weight, notes})
+		}
+	}
+	for part := range s.x.parts {
+		for t := range s.x.parts[part].spellings(words.Bare(term)) {
+			add(part, t, weight, words.All)
+		}
+	}
+	for stem := range words.Stems(term, s.languages) {
+		for part := range s.x.parts {
+			for t := range s.x.parts[part].inflections(stem) {
+				add(part, t, weight*inflectionWeight, stem.Notes)
+			}
+		}
+	}
+	return forms
+}
+
+// findPhrase fills in where p stands.
+func (s *Search) findPhrase(p *phrase) {
+	p.found = map[uint32][]uint32{}
+	for part := range s.x.parts {
+		s.findPhraseIn(part, p)
+	}
+	p.idf = s.idf(len(p.found))
+}
+
+func (s *Search) findPhraseIn(part int, p *phrase) {
+	type slot struct {
+		offset    uint32
+		spellings []*postings
+		notes     int
+	}
+	slots := make([]slot, len(p.terms))
+	for i, t := range p.terms {
+		slots[i].offset = t.offset
+		for term := range s.x.parts[part].spellings(t.term) {
+			list := s.load(part, term)
+			slots[i].spellings = append(slots[i].spellings, list)
+			slots[i].notes += len(list.entries)
+		}
+		if slots[i].notes == 0 {
+			return
+		}
+	}
+	slices.SortStableFunc(slots, func(a, b slot) int { return a.notes - b.notes })
+	startsAt := func(starts []uint32, in slot, note uint32) []uint32 {
+		for _, list := range in.spellings {
+			starts = list.appendPositions(starts, note)
+		}
+		starts = slices.DeleteFunc(starts, func(position uint32) bool { return position < in.offset })
+		for i := range starts {
+			starts[i] -= in.offset
+		}
+		if len(in.spellings) > 1 {
+			slices.Sort(starts)
+		}
+		return starts
+	}
+	var starts, others []uint32
+	for _, rarest := range slots[0].spellings {
+		for _, e := range rarest.entries {
+			starts = startsAt(starts[:0], slots[0], e.note)
+			for i := 1; i < len(slots) && len(starts) > 0; i++ {
+				others = startsAt(others[:0], slots[i], e.note)
+				starts = intersect(starts, others)
+			}
+			if len(starts) > 0 {
+				p.found[e.note] = slices.Clone(starts)
+			}
+		}
+	}
+}
+
+// intersect keeps in a what is also in b. Both are sorted.
+func intersect(a, b []uint32) []uint32 {
+	kept := a[:0]
+	for _, n := range a {
+		for len(b) > 0 && b[0] < n {
+			b = b[1:]
+		}
+		if len(b) > 0 && b[0] == n {
+			kept = append(kept, n)
+		}
+	}
+	return kept
+}
+
+// idf is the weight of a term that so many notes hold.
+func (s *Search) idf(holders int) float32 {
+	if holders == 0 {
+		return 0
+	}
+	return float32(math.Pow(math.Log(1+(float64(s.x.live-holders)+0.5)/(float64(holders)+0.5)), float64(idfPower)))
+}

@@ -1,0 +1,108 @@
+package index
+
+import "slices"
+
+// place is a position in a note and the query word that stands there, packed
+// so that places sort by position.
+type place uint64
+
+func (p place) position() uint32 { return uint32(p >> 32) }
+func (p place) word() int        { return int(uint32(p)) }
+
+// placesIn returns where the query's words stand in note, in order. The result
+// is valid until the next call.
+func (s *Search) placesIn(note uint32) []place {
+	s.places = s.places[:0]
+	for i, w := range s.query.words {
+		if w.idf == 0 {
+			continue
+		}
+		s.positions = s.positions[:0]
+		for _, f := range w.forms {
+			if s.counts(f, note) {
+				s.positions = f.appendPositions(s.positions, note)
+			}
+		}
+		for _, position := range s.positions {
+			s.places = append(s.places, place(position)<<32|place(i))
+		}
+	}
+	slices.Sort(s.places)
+	return s.places
+}
+
+// proximity scores how close together the query's words stand in note.
+func (s *Search) proximity(note uint32) float32 {
+	places := s.placesIn(note)
+	return sentenceWeight*s.bestWindow(places, uint32(sentenceWords)) +
+		passageWeight*s.bestWindow(places, uint32(passageWords)) +
+		neighbourWeight*s.neighbours(places) + s.titleShare(note, places)
+}
+
+// repeatGain is what a word's first, second… occurrence in a window adds.
+func repeatGain(earlier int32) float32 {
+	if earlier > 2 {
+		return 0
+	}
+	return [...]float32{1, repeatWeight, repeatWeight / 2}[earlier]
+}
+
+// bestWindow returns the most weight of query words within width words.
+func (s *Search) bestWindow(places []place, width uint32) float32 {
+	counts := make([]int32, len(s.query.words))
+	var sum, best float64
+	first := 0
+	for _, p := range places {
+		for ; p.position()-places[first].position() >= width; first++ {
+			w := places[first].word()
+			counts[w]--
+			sum -= float64(s.query.words[w].idf * repeatGain(counts[w]))
+		}
+		sum += float64(s.query.words[p.word()].idf * repeatGain(counts[p.word()]))
+		counts[p.word()]++
+		best = max(best, sum)
+	}
+	return float32(best)
+}
+
+// neighbours scores the words that follow one another as they do in the query.
+func (s *Search) neighbours(places []place) float32 {
+	q := s.query.words
+	counts := make([]float32, len(q))
+	lighter := make([]float32, len(q))
+	for i, p := range places {
+		w := q[p.word()]
+		for j := i - 1; j >= 0 && p.position()-places[j].position() <= uint32(neighbourReach); j-- {
+			before := q[places[j].word()]
+			apart, asked := int(p.position()-places[j].position()), w.position-before.position
+			if asked > 0 && apart > 0 && apart <= asked+int(neighbourSlack) && asked <= int(neighbourReach) {
+				counts[p.word()]++
+				lighter[p.word()] = max(lighter[p.word()], min(w.idf, before.idf))
+				break
+			}
+		}
+	}
+	var sum float32
+	for i, count := range counts {
+		sum += lighter[i] * count * (neighbourSat + 1) / (count + neighbourSat)
+	}
+	return sum
+}
+
+// titleShare rewards a title that says little beyond the query's words.
+func (s *Search) titleShare(note uint32, places []place) float32 {
+	p, id := s.locate(note)
+	length := p.facts[id].titleLength
+	var weight float32
+	matched, last := 0, uint32(0)
+	for _, at := range places {
+		if at.position() > uint32(length) {
+			break
+		}
+		weight += s.query.words[at.word()].idf
+		if at.position() != last {
+			matched, last = matched+1, at.position()
+		}
+	}
+	return titleShareWeight * weight * float32(matched) / float32(max(length, 1))
+}
