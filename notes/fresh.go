@@ -1,0 +1,92 @@
+package notes
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"notesmcp/notes/internal/index"
+)
+
+// fresh returns the index of the files as they are now.
+func (nb *Notebook) fresh(ctx context.Context) (*index.Index, error) {
+	return nb.await(ctx, nil)
+}
+
+// await is fresh, and reports progress while it waits. If ctx ends first, the
+// refresh goes on without the caller.
+func (nb *Notebook) await(ctx context.Context, progress func(done, total int)) (*index.Index, error) {
+	arrived := nb.begun.Load()
+	var tick <-chan time.Time
+	if progress != nil {
+		ticker := time.NewTicker(100 * time.Millisecond)
+		defer ticker.Stop()
+		tick = ticker.C
+	}
+	turn := nb.turn
+	var outcome chan error
+	for reported := int64(0); ; {
+		select {
+		case turn <- struct{}{}:
+			turn, outcome = nil, make(chan error, 1)
+			nb.takeTurn(arrived, outcome)
+		case err := <-outcome:
+			switch {
+			case nb.life.Err() != nil:
+				return nil, errorf(ErrUnavailable, "the notebook is closed")
+			case err != nil:
+				return nil, explain(err)
+			}
+			nb.useCache()
+			return nb.index.Load(), nil
+		case <-tick:
+			if done := nb.done.Load(); done > reported {
+				progress(int(done), int(max(done, nb.total.Load())))
+				reported = done
+			}
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// takeTurn refreshes the index, ends the turn, and sends the outcome. Usually
+// nothing has changed, and all that happens before it returns.
+func (nb *Notebook) takeTurn(arrived uint64, outcome chan<- error) {
+	finish := func(err error) {
+		nb.endTurn()
+		outcome <- err
+	}
+	// Callers that queued up share a refresh that began after they arrived.
+	if nb.refresher.completed > arrived || nb.life.Err() != nil {
+		finish(nil)
+		return
+	}
+	paths, err := nb.changes()
+	if err != nil || len(paths) == 0 {
+		finish(err)
+		return
+	}
+	go func() {
+		err := nb.refresh(paths)
+		if errors.Is(err, index.ErrDamaged) {
+			nb.forget(err)
+			err = nb.refresh([]string{"."})
+		}
+		finish(err)
+	}()
+}
+
+func (nb *Notebook) endTurn() { <-nb.turn }
+
+// withTurn runs f while no refresh does.
+func (nb *Notebook) withTurn(ctx context.Context, f func()) error {
+	select {
+	case nb.turn <- struct{}{}:
+		defer nb.endTurn()
+		f()
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,117 @@
+// Package notes serves a folder of Markdown notes: search, narrow reads, links,
+// and edits that can be undone. The files are the only truth, and an edit made
+// by any program shows in the next call.
+//
+//	nb, err := notes.Open("/home/me/notes", notes.Options{})
+//	if err != nil { … }
+//	defer nb.Close()
+//	found, err := nb.Search(ctx, notes.Query{Text: "when did we repaint the shed"})
+//
+// [OpenFS] does the same over any fs.FS, without touching the disk. A failure
+// that the caller can do something about is an [*Error].
+package notes
+
+import (
+	"context"
+	"io/fs"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"notesmcp/notes/internal/folder"
+	"notesmcp/notes/internal/index"
+)
+
+// Options configure a [Notebook]. The zero value reads, and keeps no cache.
+type Options struct {
+	Exclude  []string     // gitignore patterns that hide more
+	CacheDir string       // where the index is kept between runs; none if empty
+	Write    bool         // allow changes anywhere in the folder
+	WriteIn  []string     // allow them in these subfolders only
+	Create   bool         // a missing folder is empty, and the first write makes it
+	NoWatch  bool         // find changes by comparing sizes and times, even where a watcher is exact
+	Logger   *slog.Logger // for failures that no call reports; none if nil
+}
+
+// A Notebook is an open folder of notes. It is safe for concurrent use.
+type Notebook struct {
+	folder  *folder.Folder
+	options Options
+	opened  time.Time
+
+	life  context.Context // ends with Close
+	close context.CancelFunc
+
+	// turn is held by whoever brings the index up to date. It is a channel so
+	// that waiting for it can be cancelled.
+	turn        chan struct{}
+	refresher   refresher // belongs to the holder of turn
+	begun       atomic.Uint64
+	index       atomic.Pointer[index.Index]
+	done, total atomic.Int64 // notes read and to read, in the refresh under way
+
+	cache cache
+
+	mu       sync.Mutex
+	skips    map[string]string // path to reason
+	watchers map[*watcher]bool
+}
+
+// Open opens the folder dir. It returns at once, and indexes in the background.
+func Open(dir string, o Options) (*Notebook, error) {
+	f, err := folder.Open(dir, folder.Options{Exclude: o.Exclude, Create: o.Create, NoWatch: o.NoWatch})
+	if err != nil {
+		return nil, explain(err)
+	}
+	nb := newNotebook(f, o)
+	nb.start()
+	return nb, nil
+}
+
+// OpenFS opens the notes in fsys, for reading only and with no cache.
+func OpenFS(fsys fs.FS, o Options) (*Notebook, error) {
+	f, err := folder.OpenFS(fsys, o.Exclude)
+	if err != nil {
+		return nil, explain(err)
+	}
+	o.CacheDir, o.Write, o.WriteIn = "", false, nil
+	nb := newNotebook(f, o)
+	nb.start()
+	return nb, nil
+}
+
+func newNotebook(f *folder.Folder, o Options) *Notebook {
+	if o.Logger == nil {
+		o.Logger = slog.New(slog.DiscardHandler)
+	}
+	nb := &Notebook{
+		folder: f, options: o, opened: time.Now(), turn: make(chan struct{}, 1),
+		skips: map[string]string{}, watchers: map[*watcher]bool{},
+	}
+	nb.life, nb.close = context.WithCancel(context.Background())
+	nb.index.Store(new(index.Index))
+	return nb
+}
+
+// start begins the first refresh. If it fails, the first call meets the same
+// failure and reports it.
+func (nb *Notebook) start() {
+	nb.turn <- struct{}{}
+	go func() {
+		defer nb.endTurn()
+		if paths, err := nb.changes(); err == nil {
+			_ = nb.refresh(paths)
+		}
+	}()
+}
+
+// Close stops the work in the background, saves the index if it was used, and
+// releases the folder. Later calls fail with [ErrUnavailable].
+func (nb *Notebook) Close() error {
+	nb.close()
+	nb.turn <- struct{}{}
+	defer nb.endTurn()
+	nb.closeCache()
+	return nb.folder.Close()
+}
