@@ -50,10 +50,14 @@ func (c *call) listen(ctx context.Context) (any, error) {
 // Deliver sends the peer the notifications that belong to no request, as the
 // revisions with a handshake have them. It returns when ctx ends, the session
 // drains, or Deliver is called again. [Server.Watch] runs with this ctx.
-func (s *Session) Deliver(ctx context.Context, peer Peer) {
+// Ready is called before anything is sent, once no later change can be missed.
+func (s *Session) Deliver(ctx context.Context, peer Peer, ready func()) {
 	ctx, stop := s.whileOpen(ctx)
 	defer stop()
-	s.listener.attach(ctx)(peer)
+	deliver := s.listener.attach(ctx)
+	s.listener.awaitWatch()
+	ready()
+	deliver(peer)
 }
 
 func (c *call) subscribe(context.Context) (any, error) {
