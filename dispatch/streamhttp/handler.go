@@ -104,9 +104,8 @@ func (h *Handler) get(ctx context.Context, x *exchange) *refusal {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer h.whenOver(x.caller, cancel)()
-	if x.write(nil) == nil {
-		s.Deliver(ctx, x)
-	}
+	// The headers go out only once no change can be missed.
+	s.Deliver(ctx, x, func() { _ = x.write(nil) })
 	return nil
 }
 
