@@ -1,5 +1,6 @@
 // Package frontmatter reads and edits the properties at the top of a note:
-// YAML between "---" lines, or TOML between "+++" lines.
+// YAML between "---" lines, TOML between "+++" lines, or the "key:: value"
+// lines of a Logseq page.
 //
 // Reading keeps what the user wrote: 01234 and 2031-02-03 stay text. Editing
 // never writes the block anew, since a round trip through a library changes
@@ -21,11 +22,15 @@ type Format string
 const (
 	YAML Format = "YAML"
 	TOML Format = "TOML"
+	// Logseq is "key:: value" lines without fences. They are part of the body too.
+	Logseq Format = "Logseq"
 )
 
 // maxSize bounds what is handed to the YAML and TOML parsers, which need a
 // hundred times the memory of their input.
 const maxSize = 256 << 10
+
+var errTooLarge = errors.New("the limit is 256 KiB")
 
 // Block is a note's front matter.
 type Block struct {
@@ -46,7 +51,7 @@ func Parse(text []byte) Block {
 	case "+++":
 		b.Format = TOML
 	default:
-		return b
+		return parsePage(text)
 	}
 	b.Start = start
 	for b.End = start; ; b.End = b.BodyStart {
@@ -60,7 +65,7 @@ func Parse(text []byte) Block {
 		}
 	}
 	source := text[b.Start:b.End]
-	b.Properties, b.Err = b.Format.parse(source)
+	b.Properties, b.Err = b.Format.parse(source, 2)
 	if b.Format == YAML && len(b.Properties) == 0 && isProse(source, b.Err) {
 		return Block{Err: errors.New("the --- on line 1 is followed by text, not by key: value lines, so it is a rule and not front matter")}
 	}
@@ -70,15 +75,15 @@ func Parse(text []byte) Block {
 	return b
 }
 
-// parse reads the lines between the fences.
-func (f Format) parse(source []byte) (Properties, error) {
+// parse reads the lines between the fences. Errors number them from firstLine.
+func (f Format) parse(source []byte, firstLine int) (Properties, error) {
 	switch {
 	case len(source) > maxSize:
-		return nil, fmt.Errorf("it is over the limit of %d KiB", maxSize>>10)
+		return nil, errTooLarge
 	case f == TOML:
-		return parseTOML(source)
+		return parseTOML(source, firstLine)
 	default:
-		return parseYAML(source)
+		return parseYAML(source, firstLine)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"notesmcp/notes/internal/fold"
 )
@@ -101,12 +100,11 @@ func (p Properties) Tags() []string {
 
 func (p Properties) tagKeys() []string { return append(p.keys("tags"), p.keys("tag")...) }
 
-// tagsOf reads a list of tags, or a string of them: "a, b c" is two tags, and
-// so is "a b" or "#a #b".
+// tagsOf reads a list of tags, or a string of them.
 func tagsOf(value any) []string {
 	items := split(value)
-	if s, ok := value.(string); ok && (!strings.ContainsAny(s, ",[") || strings.Contains(s, " #")) {
-		items = strings.FieldsFunc(s, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	if s, ok := value.(string); ok {
+		items = tagItem(s).FindAllString(s, -1)
 	}
 	tags := items[:0]
 	for _, item := range items {

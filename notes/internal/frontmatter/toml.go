@@ -10,13 +10,13 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-func parseTOML(source []byte) (Properties, error) {
+func parseTOML(source []byte, firstLine int) (Properties, error) {
 	var table map[string]any
 	if err := toml.Unmarshal(source, &table); err != nil {
 		message := strings.TrimPrefix(err.Error(), "toml: ")
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			row, _ := at.Position()
-			return nil, fmt.Errorf("line %d: %s", row+1, message)
+			return nil, fmt.Errorf("line %d: %s", firstLine+row-1, message)
 		}
 		return nil, errors.New(message)
 	}

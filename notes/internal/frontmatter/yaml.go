@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,10 +11,9 @@ import (
 )
 
 // yamlMapping returns the top-level mapping, which is nil for an empty block.
-// Its line numbers count the opening fence, as the file's do.
-func yamlMapping(source []byte) (*yaml.Node, error) {
+func yamlMapping(source []byte, firstLine int) (*yaml.Node, error) {
 	var document yaml.Node
-	if err := yaml.Unmarshal(append([]byte("\n"), source...), &document); err != nil {
+	if err := yaml.Unmarshal(append(bytes.Repeat([]byte("\n"), firstLine-1), source...), &document); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if len(document.Content) == 0 {
@@ -25,8 +25,8 @@ func yamlMapping(source []byte) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-func parseYAML(source []byte) (Properties, error) {
-	mapping, err := yamlMapping(source)
+func parseYAML(source []byte, firstLine int) (Properties, error) {
+	mapping, err := yamlMapping(source, firstLine)
 	if mapping == nil {
 		return nil, err
 	}

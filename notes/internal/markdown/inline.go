@@ -3,8 +3,6 @@ package markdown
 import (
 	"bytes"
 	"slices"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/util"
 )
@@ -203,47 +201,6 @@ func (s *scanner) codeSpan(i int) int {
 			s.out, code = append(s.out, '\n'), rest[skipBlanks(rest, 0):]
 		}
 	}
-}
-
-// tag reads #tag and Logseq's #[[two words]]. Tags stay in the reader's text.
-func (s *scanner) tag(i int) int {
-	before, _ := utf8.DecodeLastRune(bytes.TrimRight(s.src[:i], "*_~="))
-	opens := before == utf8.RuneError || unicode.IsSpace(before) || before == '|' ||
-		before >= utf8.RuneSelf && unicode.IsPunct(before) // text without spaces: ，#标签
-	if !opens {
-		return s.literal(i, i+1)
-	}
-	if end := s.wikiEnd(i + 1); end > 0 {
-		if name := bytes.TrimSpace(s.src[i+3 : end-2]); len(name) <= maxTagBytes {
-			s.tags = append(s.tags, string(name))
-		}
-	} else if name := tagAt(s.src[i+1:]); len(name) > 0 {
-		s.tags = append(s.tags, string(name))
-		return s.literal(i, i+1+len(name))
-	}
-	return s.literal(i, i+1)
-}
-
-// maxTagBytes holds 100 characters of any script.
-const maxTagBytes = 400
-
-// tagAt returns the tag that text begins with: letters, digits, emoji, "_", "-"
-// and "/", of which at least one is a letter or an emoji.
-func tagAt(text []byte) []byte {
-	end, named := 0, false
-	for end < len(text) {
-		r, size := utf8.DecodeRune(text[end:])
-		if unicode.IsLetter(r) || r > unicode.MaxLatin1 && r != utf8.RuneError && unicode.In(r, unicode.So, unicode.Sk) {
-			named = true
-		} else if !unicode.IsNumber(r) && !unicode.IsMark(r) && r != '_' && r != '-' && r != '/' && r != '\u200C' && r != '\u200D' {
-			break
-		}
-		end += size
-	}
-	if !named || end > maxTagBytes || text[0] == '/' {
-		return nil
-	}
-	return bytes.TrimRight(text[:end], "/_")
 }
 
 // runEnd returns the end of the run of the byte at i.

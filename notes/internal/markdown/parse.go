@@ -49,14 +49,13 @@ func (p *Parser) Parse(name string, text []byte) *Doc {
 	for i := range d.Links {
 		d.Links[i].Line = p.lines.at(d.Links[i].Line) // it held an offset until now
 	}
-	pageTitle := d.addPageProperties(p.body)
 	properties := d.Front.Properties
 	d.Tags = fold.Unique(append(properties.Tags(), p.tags...))
 	d.Aliases = properties.Aliases()
-	if pageTitle != "" {
-		d.Aliases = append(d.Aliases, pageTitle)
-	}
 	d.Title = properties.Title()
+	if d.Title != "" && front.Format == frontmatter.Logseq {
+		d.Aliases = append(d.Aliases, d.Title) // it is the name that links use
+	}
 	for i := 0; d.Title == "" && i < len(d.Headings); i++ {
 		if h := d.Headings[i]; h.Level == 1 && h.Title != "" {
 			d.Title, d.TitleLine = h.Title, h.Line

@@ -51,7 +51,8 @@ func (s *scanner) wikiLink(start, stop int) []byte {
 // in the source, for their offsets, and keeps those that a value holds too, so
 // that a comment or TOML's [[table]] is no link.
 func (s *scanner) frontMatterLinks(text []byte, front frontmatter.Block) {
-	if !bytes.Contains(text[front.Start:front.End], []byte("]]")) && !bytes.Contains(text[front.Start:front.End], []byte("](")) {
+	fenced := text[:front.BodyStart]
+	if !bytes.Contains(fenced, []byte("]]")) && !bytes.Contains(fenced, []byte("](")) {
 		return
 	}
 	s.scanValue(map[string]any(front.Properties), front.Format)
