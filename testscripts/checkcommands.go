@@ -17,7 +17,8 @@ import (
 //	need FACT…       skip unless the survey found these; !FACT for the opposite
 //	list METHOD KEY  follow a list's cursors, and leave all of it for expect
 //	tour             send every harmless request, and leave the replies unread
-//	settle           make a round trip and hang up, so that no reply is still to come
+//	settle           make round trips, after which no earlier line's reply is still due
+//	hangup           end the server, to see all that it writes
 //	verify NAME      judge what no shape can
 func checkCommands() map[string]command {
 	table := commands()
@@ -26,6 +27,7 @@ func checkCommands() map[string]command {
 		"list":   {run: (*conversation).list},
 		"tour":   {run: (*conversation).tour},
 		"settle": {run: (*conversation).settle},
+		"hangup": {run: (*conversation).hangup},
 		"verify": {run: (*conversation).verify},
 	})
 	return table
@@ -86,7 +88,15 @@ func (c *conversation) tour(input) error {
 }
 
 func (c *conversation) settle(input) error {
-	_, _ = c.server.request(c.survey.facts["probe"], "") // whether it lives on is another check's business
+	// The first may overtake an earlier line. Whether the server lives on is another check's business.
+	if _, err := c.server.request(c.survey.facts["probe"], ""); err == nil {
+		_, _ = c.server.request(c.survey.facts["probe"], "")
+	}
+	c.settled = true
+	return nil
+}
+
+func (c *conversation) hangup(input) error {
 	c.server.dismiss()
 	return nil
 }

@@ -26,8 +26,8 @@ type conversation struct {
 	baseEnv []string // the variables that the script began with
 	setEnv  []string // those that it has set since
 
-	// survey is set when the script is a built-in check.
-	survey *survey
+	survey  *survey // set when the script is a built-in check
+	settled bool    // the check has said settle
 }
 
 // A command gets the rest of its line, or testscript's words if it is not raw.
@@ -74,9 +74,10 @@ func (c *conversation) execute(name string, cmd command, in input) (err error) {
 			return err
 		}
 		if c.survey != nil {
-			if err := c.handshake(input{}); err != nil {
+			if _, err := greet(c.server, c.survey.revision); err != nil {
 				return err
 			}
+			c.server.forget()
 		}
 	}
 	return cmd.run(c, in)
@@ -143,8 +144,11 @@ func (c *conversation) expect(in input) error {
 		}
 		return nil
 	}
-	c.last, err = c.server.await(func(m message) bool { return c.stray(m) || m.json != nil && addressed(want, m.json) })
-	if err != nil {
+	wanted := func(m message) bool { return c.stray(m) || m.json != nil && addressed(want, m.json) }
+	if c.settled && !slices.ContainsFunc(c.server.unreadMessages(), wanted) {
+		c.server.dismiss() // quicker than the timeout
+	}
+	if c.last, err = c.server.await(wanted); err != nil {
 		return err
 	}
 	if c.stray(c.last) {
@@ -232,6 +236,9 @@ func (c *conversation) expand(text string) (string, error) {
 			i += len(m[0]) - 1
 			if m[1] == "" {
 				count, _ := strconv.Atoi(m[2]) // the pattern allows only digits
+				if count > mostBytes/len(m[3]) {
+					return "", fmt.Errorf("%s makes more than %d MiB", m[0], mostBytes>>20)
+				}
 				b.WriteString(strings.Repeat(m[3], count))
 				continue
 			}

@@ -8,7 +8,8 @@
 //
 // A script is a .txtar file for [github.com/rogpeppe/go-internal/testscript],
 // with all of its commands, conditions and inline files. [Run] runs a folder
-// of them from a Go test.
+// of them from a Go test, and [Conform] the built-in checks of the
+// specification. The command mcp-conform does both without Go.
 //
 // # Commands
 //
@@ -20,6 +21,8 @@
 //	! expect SHAPE          no message that has come and is still unread has this shape
 //	close                   end the input and want exit status 0; the server's log becomes stderr
 //	! close                 the same, but want another status
+//
+// A script that does not say start gets [Config.Command].
 //
 // The text after handshake, send, call and expect needs no quoting. Only
 // ${NAME}, for a variable or a capture, and ${COUNT*TEXT}, for repeated text,
@@ -34,7 +37,7 @@
 //
 //	"..."                   any value; in an array, any run of elements
 //	"Found ... notes"       a string, with any text for each ...
-//	"</^v\\d+$/>"           a string that the regular expression matches
+//	"</^v\\d+$/>"           a string or number that the regular expression matches
 //	"<string>"              a type: also number, integer, boolean, object, array, null
 //	"<absent>"              no such field; types combine, as in "<string|absent>"
 //	"<=id>", "<string=id>"  capture the value as ${id}

@@ -159,7 +159,9 @@ func judgeComplete(path string, schema *value) error {
 	if schema.get("type").isText("array") && schema.get("items") == nil {
 		return fault(path, "is an array without items")
 	}
-	if schema.get("type").isText("object") && schema.get("properties") == nil {
+	// The specification itself recommends this form for a tool without arguments.
+	closed := schema.get("additionalProperties").String() == "false"
+	if schema.get("type").isText("object") && schema.get("properties") == nil && !closed {
 		return fault(path, "is an object without properties")
 	}
 	return nil

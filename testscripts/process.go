@@ -7,14 +7,17 @@ import (
 	"io"
 	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 )
 
 const (
-	// mostOutput bounds what is kept of a server that never stops writing.
-	mostOutput = 256 << 20
+	// mostBytes and mostUnread bound the output that no script has taken yet,
+	// for the sake of a server that never stops writing.
+	mostBytes  = 64 << 20
+	mostUnread = 10_000
+	// mostTranscript is how many of the latest lines a failure shows.
+	mostTranscript = 20
 	// mostStderr is how much of the end of a server's log is kept.
 	mostStderr = 64 << 10
 	// exitGrace is how long a server has to leave when its script is over.
@@ -30,12 +33,14 @@ type message struct {
 // A process is a running server. It deals in raw lines and not in a client's
 // types, since scripts must send what no client would and see what none accepts.
 type process struct {
-	cmd     *exec.Cmd
-	stdin   io.WriteCloser
-	timeout time.Duration
-	stalled bool          // a wait has timed out
-	arrived chan struct{} // signals that unread has grown
-	exited  chan struct{} // closed when the process is gone and its output is read
+	cmd       *exec.Cmd
+	stdin     io.WriteCloser
+	timeout   time.Duration
+	stalled   bool          // a wait has timed out
+	dismissed bool          // its input was ended while it ran
+	arrived   chan struct{} // signals that unread has grown
+	exited    chan struct{} // closed when the process is gone and its output is read
+	flooded   bool          // it was killed for writing too much; to be read after exited
 
 	mu         sync.Mutex
 	unread     []message
@@ -66,25 +71,38 @@ func startProcess(cmd *exec.Cmd, timeout time.Duration) (*process, error) {
 
 func (p *process) read(output io.Reader) {
 	defer close(p.exited)
-	lines := bufio.NewReader(io.LimitReader(output, mostOutput))
-	for {
-		line, err := lines.ReadString('\n')
-		if line != "" {
-			m := message{line: strings.TrimRight(line, "\r\n")}
-			m.json, _ = parseValue(m.line)
-			p.mu.Lock()
-			p.unread = append(p.unread, m)
-			p.transcript = append(p.transcript, "← "+display(m.line))
-			p.mu.Unlock()
-			select {
-			case p.arrived <- struct{}{}:
-			default:
-			}
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, mostBytes)
+	for lines.Scan() && !p.flooded {
+		m := message{line: lines.Text()}
+		m.json, _ = parseValue(m.line)
+		p.record("← ", m.line)
+		p.mu.Lock()
+		p.unread = append(p.unread, m)
+		size := 0
+		for _, m := range p.unread {
+			size += len(m.line)
 		}
-		if err != nil {
-			_, _ = io.Copy(io.Discard, output)
-			return
+		p.flooded = size > mostBytes || len(p.unread) > mostUnread
+		p.mu.Unlock()
+		select {
+		case p.arrived <- struct{}{}:
+		default:
 		}
+	}
+	if p.flooded = p.flooded || lines.Err() != nil; p.flooded {
+		_ = p.cmd.Cancel() // fails only if it has just exited
+		_, _ = io.Copy(io.Discard, output)
+	}
+}
+
+func (p *process) record(arrow, line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.transcript = append(p.transcript, arrow+display(line))
+	if len(p.transcript) > mostTranscript {
+		p.transcript = p.transcript[1:]
+		p.transcript[0] = "…"
 	}
 }
 
@@ -101,9 +119,7 @@ func (w stderrWriter) Write(data []byte) (int, error) {
 // send writes one line. A server that has gone is no error here: the next
 // wait reports it, with its exit status, whichever came first.
 func (p *process) send(line string) error {
-	p.mu.Lock()
-	p.transcript = append(p.transcript, "→ "+display(line))
-	p.mu.Unlock()
+	p.record("→ ", line)
 	written := make(chan struct{})
 	go func() {
 		_, _ = io.WriteString(p.stdin, line+"\n")
@@ -161,7 +177,7 @@ func (p *process) await(wanted func(message) bool) (message, error) {
 			return m, nil
 		}
 		if gone {
-			return message{}, fmt.Errorf("no such message came before the server ended (%v)", p.cmd.ProcessState)
+			return message{}, p.whyGone()
 		}
 		select {
 		case <-p.arrived:
@@ -173,6 +189,16 @@ func (p *process) await(wanted func(message) bool) (message, error) {
 	}
 }
 
+func (p *process) whyGone() error {
+	switch {
+	case p.flooded:
+		return fmt.Errorf("the server was stopped: it wrote over %d lines or %d MiB that nothing expected", mostUnread, mostBytes>>20)
+	case p.dismissed && p.cmd.ProcessState.Success():
+		return errors.New("no such message came")
+	}
+	return fmt.Errorf("no such message came before the server ended (%v)", p.cmd.ProcessState)
+}
+
 func (p *process) gone() bool {
 	select {
 	case <-p.exited:
@@ -182,10 +208,9 @@ func (p *process) gone() bool {
 	}
 }
 
-var errStillRunning = errors.New("the server did not exit at the end of its input")
-
 // stop ends the server's input, and kills it if it outstays patience.
 func (p *process) stop(patience time.Duration) error {
+	p.dismissed = p.dismissed || !p.gone()
 	p.stdin.Close()
 	select {
 	case <-p.exited:
@@ -193,7 +218,7 @@ func (p *process) stop(patience time.Duration) error {
 	case <-time.After(patience):
 		_ = p.cmd.Cancel() // fails only if it has just exited
 		<-p.exited
-		return errStillRunning
+		return errors.New("the server did not exit at the end of its input")
 	}
 }
 

@@ -27,8 +27,8 @@ type Result struct {
 	Status   Status
 	Reason   string // why it did not pass
 
-	// Transcript and Stderr are the lines sent and received, and the server's
-	// log, up to a failure.
+	// Transcript and Stderr are the last lines sent and received, and the end
+	// of the server's log, at a failure.
 	Transcript []string
 	Stderr     string
 }
@@ -42,23 +42,16 @@ func (r Result) Detail() string {
 	for line := range strings.Lines(r.Reason) {
 		lines = append(lines, printable(strings.TrimSuffix(line, "\n")))
 	}
-	for _, line := range lastLines(r.Transcript, 20) {
+	for _, line := range r.Transcript {
 		lines = append(lines, "  "+line)
 	}
 	if log := strings.TrimSpace(r.Stderr); log != "" {
-		for _, line := range lastLines(strings.Split(log, "\n"), 10) {
+		logged := strings.Split(log, "\n")
+		for _, line := range logged[max(0, len(logged)-10):] {
 			lines = append(lines, "  stderr: "+display(strings.TrimSuffix(line, "\r")))
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-func lastLines(lines []string, most int) []string {
-	if len(lines) <= most {
-		return lines
-	}
-	cut := len(lines) - most
-	return append([]string{fmt.Sprintf("(%d earlier lines)", cut)}, lines[cut:]...)
 }
 
 // settle makes the result that of a test. A warning is logged.

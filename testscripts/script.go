@@ -1,12 +1,15 @@
 package testscripts
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"regexp"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A script is a .txtar file as its author wrote it.
@@ -22,12 +25,13 @@ type script struct {
 }
 
 func parseScript(path string, data []byte) *script {
-	archive := txtar.Parse(data)
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders replace what is invalid
+	archive := txtar.Parse(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
 	return &script{path: path, lines: strings.Split(string(archive.Comment), "\n"), files: archive.Files}
 }
 
 // linePattern splits a line into conditions and negation, command, and text.
-var linePattern = regexp.MustCompile(`^(\s*(?:\[[^\]]*\]\s+)*(?:!\s+)?)(\w+)(?:[ \t](.*?))?\r?$`)
+var linePattern = regexp.MustCompile(`^(\s*(?:\[[^\]]*\]\s+)*(?:!\s+)?)(\w+)(?:[ \t](.*))?$`)
 
 // quoted returns the lines that testscript runs.
 func (s *script) quoted(table map[string]command) []string {
@@ -58,7 +62,8 @@ func (s *script) update(line int, shape string, got *value) error {
 	if want, err := parseValue(shape); err == nil {
 		got = refit(want, got)
 	}
-	s.lines[line], s.updated = m[1]+m[2]+" "+got.String(), true
+	// The escape keeps the server's text from being read as a variable.
+	s.lines[line], s.updated = m[1]+m[2]+" "+strings.ReplaceAll(got.String(), "${", `\u0024{`), true
 	return nil
 }
 

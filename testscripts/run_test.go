@@ -1,5 +1,0 @@
-package testscripts
-
-import "testing"
-
-func TestCommands(t *testing.T) { Run(t, "testdata/commands/*.txtar", Config{}) }
