@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"notesmcp/protocol"
 )
 
 const clientInfo = `{"name":"mcp-conform","version":"1"}`
@@ -32,7 +34,7 @@ func (c *client) dismiss() {
 	}
 }
 
-func stateless(revision string) bool { return revision >= "2026-07-28" }
+func stateless(revision string) bool { return protocol.Revision(revision).Has(protocol.Stateless) }
 
 // handshake settles on a revision, and returns the result of initialize if
 // that revision has one.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -104,10 +105,22 @@ func (c *conversation) start(in input) (err error) {
 		c.server, err = c.config.start(c.ctx, c.setEnv)
 		return err
 	}
-	cmd := exec.CommandContext(c.ctx, in.words[0], in.words[1:]...)
+	cmd := exec.CommandContext(c.ctx, c.lookPath(in.words[0]), in.words[1:]...)
 	cmd.Dir, cmd.Env = c.ts.MkAbs("."), slices.Concat(c.baseEnv, c.setEnv)
 	c.server, err = startClient(cmd, c.config.timeout())
 	return err
+}
+
+// lookPath finds a program on the script's PATH, where exec would use the caller's.
+func (c *conversation) lookPath(name string) string {
+	if filepath.Base(name) == name {
+		for _, dir := range filepath.SplitList(c.ts.Getenv("PATH")) {
+			if path, err := exec.LookPath(c.ts.MkAbs(filepath.Join(dir, name))); err == nil {
+				return path
+			}
+		}
+	}
+	return name
 }
 
 func (c *conversation) handshake(in input) error {

@@ -7,11 +7,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"notesmcp/protocol"
 )
 
 // Revisions returns the protocol revisions that the built-in checks know, newest first.
-func Revisions() []string {
-	return []string{"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
+func Revisions() (revisions []string) {
+	for _, revision := range protocol.Revisions() {
+		revisions = append(revisions, string(revision))
+	}
+	return revisions
 }
 
 // mostTries bounds the search for a tool, resource or prompt that answers.
@@ -61,6 +66,7 @@ func surveyAll(ctx context.Context, config Config) ([]*survey, error) {
 		refusal.Reason = err.Error()
 		refusal.Transcript, refusal.Stderr = c.report()
 		if c.stalled && !stateless(revision) {
+			refusal.Reason += "; one that is slow to start needs a longer timeout"
 			break // silence to server/discover is allowed, but not to initialize
 		}
 	}
@@ -228,7 +234,7 @@ func (s *survey) complete(c *client, prompt, argument *value) *value {
 	params := fmt.Sprintf(`{"ref":{"type":"ref/prompt","name":%s},"argument":{"name":%s,"value":""}}`, prompt, argument)
 	s.first("completable", params)
 	// The first revision has completion, but no capability to declare it by.
-	if s.facts["completions"] != "" || s.revision == "2024-11-05" {
+	if s.facts["completions"] != "" || !protocol.Revision(s.revision).Has(protocol.Completions) {
 		if result := c.result("completion/complete", params); result != nil {
 			s.first("completion", params)
 			if values := result.get("completion", "values").elements(); len(values) > 0 {
