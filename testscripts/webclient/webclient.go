@@ -108,15 +108,19 @@ func (c *Client) Tool(name, arguments string) string {
 }
 
 // Listen opens the stream that tells of changes to the list of resources, and
-// to the one at uri.
-func (c *Client) Listen(uri string) *Reply {
+// to those at the URIs.
+func (c *Client) Listen(uris ...string) *Reply {
 	c.T.Helper()
 	if c.Revision.Has(protocol.Stateless) {
-		stream := c.Do(c.Request(protocol.MethodListen, fmt.Sprintf(`{"notifications":{"resourcesListChanged":true,"resourceSubscriptions":[%q]}}`, uri)))
+		params, err := json.Marshal(protocol.Params{Filter: &protocol.Filter{Resources: true, URIs: uris}})
+		c.check(err)
+		stream := c.Do(c.Request(protocol.MethodListen, string(params)))
 		stream.Expect(`{"method":"notifications/subscriptions/acknowledged"}`)
 		return stream
 	}
-	c.Do(c.Request(protocol.MethodSubscribe, fmt.Sprintf(`{"uri":%q}`, uri))).Expect(`{"result":{}}`)
+	for _, uri := range uris {
+		c.Do(c.Request(protocol.MethodSubscribe, fmt.Sprintf(`{"uri":%q}`, uri))).Expect(`{"result":{}}`)
+	}
 	return c.Do(c.Raw(http.MethodGet, "")).Status(http.StatusOK)
 }
 
