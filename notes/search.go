@@ -185,7 +185,7 @@ func roomFor(rank int, hits []index.Hit) int {
 	share := hits[rank].Score / hits[0].Score
 	switch {
 	case rank == 0:
-		return 1000
+		return 1200
 	case rank <= 2 && share > 0.75:
 		return 400 / rank
 	case share > 0.5:

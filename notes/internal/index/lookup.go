@@ -71,9 +71,9 @@ func (s *Search) load(part, term int) *postings {
 	return p
 }
 
-// forms returns the terms that match term: itself, whatever its accents, and
-// at less weight its inflections in the language of each note.
-func (s *Search) forms(term string, weight float32) []form {
+// forms returns the terms that match term: itself, and at less weight its
+// spellings with other accents and its inflections in the language of each note.
+func (s *Search) forms(term string) []form {
 	var forms []form
 	add := func(part, term int, weight float32, notes words.Languages) {
 		p := s.load(part, term)
@@ -83,15 +83,23 @@ func (s *Search) forms(term string, weight float32) []form {
 			forms = append(forms, form{p, weight, notes})
 		}
 	}
+	bare := words.Bare(term)
 	for part := range s.x.parts {
-		for t := range s.x.parts[part].spellings(words.Bare(term)) {
-			add(part, t, weight, words.All)
+		for t := range s.x.parts[part].spellings(bare) {
+			switch spelling := s.x.parts[part].key(t); {
+			case spelling == term:
+				add(part, t, 1, words.All)
+			case spelling == bare || term == bare:
+				add(part, t, inflectionWeight, words.All)
+			default:
+				add(part, t, otherAccentWeight, words.All)
+			}
 		}
 	}
 	for stem := range words.Stems(term, s.languages) {
 		for part := range s.x.parts {
 			for t := range s.x.parts[part].inflections(stem) {
-				add(part, t, weight*inflectionWeight, stem.Notes)
+				add(part, t, inflectionWeight, stem.Notes)
 			}
 		}
 	}
@@ -173,5 +181,5 @@ func (s *Search) idf(holders int) float32 {
 	if holders == 0 {
 		return 0
 	}
-	return float32(math.Pow(math.Log(1+(float64(s.x.live-holders)+0.5)/(float64(holders)+0.5)), float64(idfPower)))
+	return float32(math.Log(1 + (float64(s.x.live-holders)+0.5)/(float64(holders)+0.5)))
 }

@@ -20,7 +20,7 @@ type Passage struct {
 // Passages returns the pieces of a hit's text that best answer the query, best
 // first, in about room characters. The text must be the one that was indexed.
 func (s *Search) Passages(hit Hit, text []byte, room int) []Passage {
-	const leastRoom, mostPassages = 150, 3
+	const leastRoom, mostPassages, runnerUpShare = 150, 3, 0.55
 	s.chunks = hit.Note.appendLayout(s.chunks[:0])
 	var passages []Passage
 	var shown []int
@@ -48,7 +48,6 @@ func (s *Search) Passages(hit Hit, text []byte, room int) []Passage {
 	return passages
 }
 
-var runnerUpShare float32 = 0.55
 
 // PassageAt returns the piece of a note's text that starts at the line first,
 // and ends by the line last.
@@ -114,7 +113,7 @@ func (s *Search) rankChunks(note uint32) []scoredChunk {
 			score += weights[p.word()] * repeatGain(counts[p.word()])
 			counts[p.word()]++
 		}
-		score += sentenceWeight * s.bestWindow(places[:n], uint32(sentenceWords))
+		score += sentenceWeight * s.bestWindow(places[:n], sentenceWords)
 		for w, weight := range weights {
 			if counts[w] == 0 && inHeading[w] > 0 {
 				score += weight / 2

@@ -34,8 +34,8 @@ func (s *Search) placesIn(note uint32) []place {
 // proximity scores how close together the query's words stand in note.
 func (s *Search) proximity(note uint32) float32 {
 	places := s.placesIn(note)
-	return sentenceWeight*s.bestWindow(places, uint32(sentenceWords)) +
-		passageWeight*s.bestWindow(places, uint32(passageWords)) +
+	return sentenceWeight*s.bestWindow(places, sentenceWords) +
+		passageWeight*s.bestWindow(places, passageWords) +
 		neighbourWeight*s.neighbours(places) + s.titleShare(note, places)
 }
 
@@ -72,10 +72,10 @@ func (s *Search) neighbours(places []place) float32 {
 	lighter := make([]float32, len(q))
 	for i, p := range places {
 		w := q[p.word()]
-		for j := i - 1; j >= 0 && p.position()-places[j].position() <= uint32(neighbourReach); j-- {
+		for j := i - 1; j >= 0 && p.position()-places[j].position() <= neighbourReach; j-- {
 			before := q[places[j].word()]
 			apart, asked := int(p.position()-places[j].position()), w.position-before.position
-			if asked > 0 && apart > 0 && apart <= asked+int(neighbourSlack) && asked <= int(neighbourReach) {
+			if apart > 0 && apart <= asked && asked <= neighbourReach {
 				counts[p.word()]++
 				lighter[p.word()] = max(lighter[p.word()], min(w.idf, before.idf))
 				break
@@ -84,7 +84,7 @@ func (s *Search) neighbours(places []place) float32 {
 	}
 	var sum float32
 	for i, count := range counts {
-		sum += lighter[i] * count * (neighbourSat + 1) / (count + neighbourSat)
+		sum += lighter[i] * 2 * count / (count + 1)
 	}
 	return sum
 }
@@ -96,7 +96,7 @@ func (s *Search) titleShare(note uint32, places []place) float32 {
 	var weight float32
 	matched, last := 0, uint32(0)
 	for _, at := range places {
-		if at.position() > uint32(length) {
+		if at.position() > length {
 			break
 		}
 		weight += s.query.words[at.word()].idf

@@ -23,7 +23,7 @@ func (s *Search) scoreWords(all bool) (needed int) {
 		if w.stop && !all {
 			continue
 		}
-		w.forms = s.forms(w.term, 1)
+		w.forms = s.forms(w.term)
 		if !w.stop {
 			w.forms = append(w.forms, s.compounds(w)...)
 		}
@@ -36,7 +36,7 @@ func (s *Search) scoreWords(all bool) (needed int) {
 			s.Missing = append(s.Missing, w.text)
 		}
 		if !w.stop {
-			w.idf = w.weight * s.idf(len(s.holders))
+			w.idf = w.weight * s.idf(len(s.holders)) * s.topicality()
 		}
 		if w.needed {
 			needed++
@@ -66,6 +66,20 @@ func (s *Search) gather(w *word) {
 	}
 }
 
+// topicality weighs the word just gathered by how it is used. A note repeats
+// the words that it is about, and uses "possible" or "found" once in passing.
+func (s *Search) topicality() float32 {
+	const usual, prior = 0.4, 10 // a rare word is taken to be like the usual one
+	repeated := 0
+	for _, note := range s.holders {
+		if s.tallies[note].count > 1 {
+			repeated++
+		}
+	}
+	share := (float32(repeated) + prior*usual) / (float32(len(s.holders)) + prior)
+	return 1 + topicalWeight*(share-usual)
+}
+
 // counts reports whether f matches in the language of note.
 func (s *Search) counts(f form, note uint32) bool {
 	p, id := s.locate(note)
@@ -85,7 +99,7 @@ func (s *Search) score(w *word) {
 		p, id := s.locate(note)
 		t := s.tally(note)
 		damping := saturation*(1-lengthWeight) + perWord*float32(p.facts[id].length)
-		t.score += w.idf * (t.count*(saturation+1)/(t.count+damping) + bonus[t.fields&(1<<fieldBits-1)] + presenceWeight)
+		t.score += w.idf * (t.count*(saturation+1)/(t.count+damping) + bonus[t.fields&(1<<fieldBits-1)])
 		t.count, t.fields = 0, 0
 		if w.needed {
 			t.met++
@@ -104,7 +118,7 @@ func (s *Search) tally(note uint32) *tally {
 
 // scorePhrases rewards the notes that hold each phrase, and returns how many
 // phrases a search for all of them needs.
-func (s *Search) scorePhrases(all bool) (needed int) {
+func (s *Search) scorePhrases() (needed int) {
 	for _, p := range s.query.phrases {
 		if p.kind == hyphenated {
 			continue // nearness rewards it, however it is spelt
@@ -143,5 +157,5 @@ func (s *Search) isSubject(p *phrase) bool {
 			others++
 		}
 	}
-	return others <= int(subjectWords)
+	return others <= subjectWords
 }

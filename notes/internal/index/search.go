@@ -55,7 +55,7 @@ func (x *Index) Search(text string, all bool, keep func(*Note) bool) (*Search, e
 		notes += len(p.notes)
 	}
 	s.scratch, s.Wordless = newScratch(notes), len(s.query.words) == 0
-	needed := s.scoreWords(all) + s.scorePhrases(all)
+	needed := s.scoreWords(all) + s.scorePhrases()
 	if !all {
 		needed = 0
 	}

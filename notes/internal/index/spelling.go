@@ -80,7 +80,7 @@ func (s *Search) guess(w *word) []form {
 	})
 	s.Corrected = append(s.Corrected, Correction{w.text, words.Spelling(best)})
 	w.weight *= guessWeight
-	return s.forms(best, 1)
+	return s.forms(best)
 }
 
 // split returns the forms of the longest words that a compound starts and ends
@@ -93,13 +93,13 @@ func (s *Search) split(w *word) (forms []form) {
 	var head, tail []form
 	for size := len(bare) - 3; size >= shortestPart-1; size-- {
 		if len(head) == 0 {
-			head = s.forms(bare[:size], 1)
+			head = s.forms(bare[:size])
 		}
 		if len(tail) == 0 {
-			tail = s.forms(bare[len(bare)-size:], 1)
+			tail = s.forms(bare[len(bare)-size:])
 		}
 	}
-	w.weight *= splitWeight
+	w.weight *= guessWeight
 	for _, f := range append(head, tail...) {
 		f.notes &= languages
 		forms = append(forms, f)
@@ -107,7 +107,6 @@ func (s *Search) split(w *word) (forms []form) {
 	return forms
 }
 
-var splitWeight float32 = 0.7
 
 // within returns the terms that are at most so many edits from typed, each with
 // the number of notes that hold it. People seldom miss the first letter, so it

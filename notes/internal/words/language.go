@@ -51,10 +51,23 @@ var languages = [...]language{
 	{unicode.Latin, romanian.Stem, false, romanianStops},
 	{unicode.Latin, turkish.Stem, false, turkishStops},
 	{unicode.Latin, irish.Stem, false, irishStops},
+	{unicode.Latin, truncate, false, slavicStops},
+	// From here on, ownScript.
 	{unicode.Cyrillic, russian.Stem, false, russianStops},
 	{unicode.Arabic, arabic.Stem, false, arabicStops},
 	{unicode.Tamil, tamil.Stem, false, tamilStops},
+	{unicode.Greek, truncate, false, greekStops},
 	{stopWords: unstemmedStops},
+}
+
+// truncate stands in for a stemmer where a language inflects its words' ends
+// and the library has none.
+func truncate(env *snowballstem.Env) bool {
+	const letters = 5
+	if word := []rune(env.Current()); len(word) > letters {
+		env.SetCurrent(string(word[:letters]))
+	}
+	return true
 }
 
 // Languages is a set of languages.
@@ -65,7 +78,7 @@ const (
 	English Languages = 1
 	All     Languages = 1<<len(languages) - 1
 	// ownScript holds those that a word's letters give away, in any note.
-	ownScript = All &^ (1<<15 - 1)
+	ownScript = All &^ (1<<16 - 1)
 )
 
 // indexes yields the place in the language table of each member.

@@ -93,10 +93,16 @@ const (
 	tamilStops = `ஒரு இந்த அந்த இது அது மற்றும் அல்லது ஆனால் என்று என நான் நாம் அவர் அவர்கள்
 		உள்ள உள்ளது என்ன யார் எங்கே எப்போது ஏன் எப்படி எந்த எத்தனை`
 
-	// Chinese, Japanese, Greek and Hindi.
+	// Polish, Czech, Slovak and Croatian.
+	slavicStops = `i w z na się nie że jest są od po dla przez oraz lub jak czy który która które był była było kto kiedy gdzie ile
+		v ve ze se je jsou že nebo jako který která které byl byla bylo kdo kdy kde kolik sa sú alebo ako ktorý
+		u za su ili koji koja koje što kao bio bila`
+
+	greekStops = `ο η το οι τα του της των τον την τους τις ένα μια και ή να θα δεν σε στο στη στην στον με για από που
+		είναι ήταν τι ποιος ποια ποιο πότε πού πώς γιατί πόσο πόσα`
+
+	// Chinese, Japanese and Hindi.
 	unstemmedStops = `的 了 是 吗 呢 哪 谁 什 么 什么 哪些 哪个 哪里 哪一 多少 怎么 怎样 如何 为何 是什 是谁 是哪 有哪 在哪 为什
 		嗎 誰 麼 什麼 哪個 哪裡 怎麼 の は が を に で と か です ます すか
-		ο η το οι τα του της των τον την τους τις ένα μια και ή να θα δεν σε στο στη στην στον με για από που
-		είναι ήταν τι ποιος ποια ποιο πότε πού πώς γιατί πόσο πόσα
 		का की के को में से पर ने और या है हैं था थी थे एक यह वह कि लिए क्या कौन कब कहाँ क्यों कैसे किस कितने`
 )
