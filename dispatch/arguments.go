@@ -85,7 +85,8 @@ func decodeValue(raw []byte) (value any, err error) {
 
 // A reading is one pass over a call's arguments, before they are validated. It
 // takes what hosts and models send for what they mean: "5" for 5, a list written
-// as a string, null or "" for an argument that they do not want to pass.
+// as a string or as its only item, null or "" for an argument that they do not
+// want to pass.
 type reading struct {
 	changed  bool
 	unsafe   bool // it met a value that must not reach the validator
@@ -102,6 +103,8 @@ func (r *reading) read(value any, schema *jsonschema.Schema, path string) any {
 	if text, ok := value.(string); ok && schema.Types != nil && !slices.Contains(schema.Types, "string") {
 		if parsed, ok := unquote(text, schema.Types); ok {
 			value, r.changed = parsed, true
+		} else if listOfOne(text, schema) {
+			value, r.changed = []any{text}, true
 		}
 	}
 	switch value := value.(type) {
@@ -188,6 +191,13 @@ func unquote(text string, types []string) (any, bool) {
 		return value, slices.Contains(types, "object")
 	}
 	return nil, false
+}
+
+// listOfOne reports whether text stands for the only item of a list of strings.
+// What opens like a list is more likely a broken one.
+func listOfOne(text string, schema *jsonschema.Schema) bool {
+	items := schema.Items2020
+	return items != nil && slices.Contains(items.Types, "string") && !strings.HasPrefix(strings.TrimSpace(text), "[")
 }
 
 // explain adds the leaves of the validator's tree of errors, each with its path.
