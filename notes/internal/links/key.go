@@ -14,11 +14,12 @@ import (
 	"strings"
 
 	"notesmcp/notes/internal/fold"
+	"notesmcp/notes/internal/folder"
 	"notesmcp/notes/internal/markdown"
 )
 
 // Key returns the last part of a link's target, folded and without a note's extension.
-func Key(link markdown.Link) string { return nameKey(link.Target) }
+func Key(link markdown.Link) string { return nameKey(slashed(link.Target)) }
 
 // Keys returns the keys of the links that may lead to the note at a path, which
 // may have aliases. The first is that of its file name.
@@ -29,8 +30,8 @@ func Keys(notePath string, aliases ...string) []string {
 			keys = append(keys, key)
 		}
 	}
-	if dir := path.Dir(notePath); dir != "." && isFolderNote(keys[0]) {
-		add(dir)
+	if isFolderNote(notePath) {
+		add(path.Dir(notePath))
 	}
 	add(pageName(notePath))
 	for _, alias := range aliases[:min(len(aliases), maxAliases)] {
@@ -42,24 +43,21 @@ func Keys(notePath string, aliases ...string) []string {
 // maxAliases bounds the names by which links find one note.
 const maxAliases = 100
 
-func nameKey(name string) string { return fold.String(stem(path.Base(name))) }
+func nameKey(name string) string { return fold.String(folder.TrimExtension(path.Base(name))) }
 
-// isFolderNote reports whether a link to a folder leads to its note with this key.
-func isFolderNote(key string) bool { return key == "index" || key == "readme" || key == "_index" }
+// slashed reads the backslashes of a path typed on Windows as slashes.
+func slashed(target string) string { return strings.ReplaceAll(target, `\`, "/") }
 
-// stem returns name without a note's extension.
-func stem(name string) string {
-	ext := path.Ext(name)
-	if strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown") || strings.EqualFold(ext, ".mdx") {
-		return name[:len(name)-len(ext)]
-	}
-	return name
+// isFolderNote reports whether a link to a note's folder leads to the note.
+func isFolderNote(notePath string) bool {
+	key := nameKey(notePath)
+	return depth(notePath) > 1 && (key == "index" || key == "_index" || key == "readme")
 }
 
 // pageName returns the name of the Logseq page kept in a file, whose name has
 // "___" for "/" and percent signs for what a disk would refuse.
 func pageName(notePath string) string {
-	name := strings.ReplaceAll(stem(path.Base(notePath)), "___", "/")
+	name := strings.ReplaceAll(folder.TrimExtension(path.Base(notePath)), "___", "/")
 	if decoded, err := url.PathUnescape(name); err == nil {
 		return decoded
 	}

@@ -61,8 +61,9 @@ type LinkKind uint8
 
 // The kinds of link.
 const (
-	Wiki LinkKind = iota // [[name]] and ![[name]]: a name, or a path
-	Path                 // [text](path), a reference link, href and src: a relative URL
+	Wiki       LinkKind = iota // [[name]] and ![[name]]: a name, or a path
+	Path                       // [text](path), a reference link, href and src: a relative URL
+	Definition                 // a "[label]: path" line that no reference link uses
 )
 
 // Link is a link to a file.

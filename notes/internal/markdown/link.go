@@ -205,6 +205,7 @@ func (s *scanner) define(src []byte, base int) (length int) {
 		if link := s.pathLink(start, stop); s.definitions[label] == nil {
 			s.definitions[label] = &definition{link: link}
 		} else {
+			link.Kind = Definition
 			s.addLink(link)
 		}
 	}
@@ -222,6 +223,7 @@ func (s *scanner) nextLine(i int) int {
 func (s *scanner) addUnusedDefinitions() {
 	for _, d := range s.definitions {
 		if !d.isUsed {
+			d.link.Kind = Definition
 			s.addLink(d.link)
 		}
 	}
@@ -241,7 +243,7 @@ func (s *scanner) pathLink(start, stop int) Link {
 		s.wikiLink(start+2, stop-2)
 		return Link{}
 	}
-	if s.excerpt || schemeEnd(raw) > 0 || s.has(start, "//") || s.has(start, "((") { // ((id)) is a block of Logseq's
+	if s.excerpt || schemeEnd(raw) > 0 || s.has(start, "//") || s.has(start, "www.") || s.has(start, "((") { // ((id)) is a block of Logseq's
 		return Link{}
 	}
 	for i := 0; i < len(raw); i++ {
