@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -44,8 +45,11 @@ type Client struct {
 
 	options ClientOptions
 	conn    *Conn
-	usable  context.Context // once it ends, its cause is the error of every call
-	fail    context.CancelCauseFunc
+	open    context.Context // ends with Close
+	stop    context.CancelFunc
+
+	mu      sync.Mutex
+	waiting map[context.Context]context.CancelCauseFunc // the calls in flight
 }
 
 // Connect opens a session on rwc, which the client then owns. Ctx bounds only
@@ -53,8 +57,8 @@ type Client struct {
 func Connect(ctx context.Context, rwc io.ReadWriteCloser, o ClientOptions) (*Client, error) {
 	o.Info.Name = cmp.Or(o.Info.Name, "notes-mcp-client")
 	o.Info.Version = cmp.Or(o.Info.Version, "0")
-	c := &Client{options: o}
-	c.usable, c.fail = context.WithCancelCause(context.Background())
+	c := &Client{options: o, waiting: map[context.Context]context.CancelCauseFunc{}}
+	c.open, c.stop = context.WithCancel(context.Background())
 	c.conn = NewConn(rwc, ConnOptions{Limit: MaxReply, Tap: o.Tap, Receive: c.receive, End: func(error) {}})
 	if err := c.begin(ctx); err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -120,9 +124,8 @@ func (c *Client) initialize(ctx context.Context, r Revision) error {
 // When [Stateless], Call adds the _meta, and sends the request again with
 // answers for as long as the server asks for input.
 func (c *Client) Call(ctx context.Context, method string, params, result any) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(c.usable, func() { cancel(context.Cause(c.usable)) })()
+	ctx, done := c.track(ctx)
+	defer done()
 
 	raw, err := Marshal(params)
 	if err != nil {
@@ -140,6 +143,30 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 		return err
 	}
 	return json.Unmarshal(raw, result)
+}
+
+// track returns a context that failCalls ends.
+func (c *Client) track(ctx context.Context) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.waiting[ctx] = cancel
+	return ctx, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.waiting, ctx)
+		cancel(nil)
+	}
+}
+
+// failCalls fails every call in flight. It is for when one of them will never
+// be answered, and there is no telling which.
+func (c *Client) failCalls(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, cancel := range c.waiting {
+		cancel(err)
+	}
 }
 
 func (c *Client) callStateless(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
@@ -214,12 +241,11 @@ func (c *Client) receive(conn *Conn, p Packet) {
 			// Servers do print stray lines, which only the tap sees. But JSON
 			// that was refused may be a response that a call is waiting for.
 			if m.Fault.ID != nil || m.Fault.tooLarge {
-				c.fail(errors.New("cannot read the server's message: " + m.Fault.Error.Message))
+				c.failCalls(errors.New("cannot read the server's message: " + m.Fault.Error.Message))
 			}
 		case req == nil:
-			// An error with no id: some call will never be answered.
-			if m.Response.Error != nil {
-				c.fail(m.Response.Error)
+			if m.Response.Error != nil && m.Response.ID == (jsonrpc2.ID{Str: nullID}) {
+				c.failCalls(m.Response.Error)
 			}
 		case !req.Notif:
 			go c.serve(conn, req)
@@ -231,7 +257,7 @@ func (c *Client) receive(conn *Conn, p Packet) {
 
 // serve answers a request of the server's.
 func (c *Client) serve(conn *Conn, req *jsonrpc2.Request) {
-	result, err := c.answer(c.usable, InputRequest{req.Method, *req.Params})
+	result, err := c.answer(c.open, InputRequest{req.Method, *req.Params})
 	reply := NewResult(req.ID, result)
 	if refusal, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		reply = NewError(req.ID, refusal)
@@ -243,6 +269,6 @@ func (c *Client) serve(conn *Conn, req *jsonrpc2.Request) {
 
 // Close closes the stream, and fails the calls that still wait.
 func (c *Client) Close() error {
-	defer c.fail(jsonrpc2.ErrClosed)
+	defer c.stop()
 	return c.conn.Close()
 }
