@@ -175,17 +175,20 @@ func (b *Builder) addBlock(text []byte, block markdown.Block) {
 }
 
 func (b *Builder) addToken(term []byte, kind words.Kind, _, _ int) {
-	key := b.vocabulary.number(term)
+	slot := b.vocabulary.find(term)
 	step := samePlace
 	if kind.Advances() {
 		step, b.step = b.step, nextPlace
 		b.position += step.distance()
 		b.facts.length++
-		if stopIn := b.vocabulary.stopIn[key]; stopIn != 0 {
-			b.stopWords.Witness(stopIn)
+		if note := uint32(len(b.noteEnds) + 1); slot.lastNote != note {
+			slot.lastNote = note
+			if stopIn := b.vocabulary.stopIn[slot.number]; stopIn != 0 {
+				b.stopWords.Witness(stopIn)
+			}
 		}
 	}
-	b.stream = append(b.stream, (occurrence(key)<<fieldBits|occurrence(b.field))<<stepBits|step)
+	b.stream = append(b.stream, (occurrence(slot.number)<<fieldBits|occurrence(b.field))<<stepBits|step)
 }
 
 func (b *Builder) addMarked(mark, key string) {

@@ -101,6 +101,17 @@ func (s *Search) forms(term string) []form {
 			for t := range s.x.parts[part].inflections(stem) {
 				add(part, t, inflectionWeight, stem.Notes)
 			}
+			if stem.Language == words.English {
+				continue
+			}
+			// Some stemmers cut a base form further than its inflections:
+			// kertben gives kert, but kert gives ker.
+			for t := range s.x.parts[part].inflections(words.Stem{Text: bare, Language: stem.Language}) {
+				add(part, t, inflectionWeight, stem.Notes)
+			}
+			for t := range s.x.parts[part].spellings(stem.Text) {
+				add(part, t, inflectionWeight, stem.Notes)
+			}
 		}
 	}
 	return forms

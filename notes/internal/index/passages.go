@@ -48,7 +48,6 @@ func (s *Search) Passages(hit Hit, text []byte, room int) []Passage {
 	return passages
 }
 
-
 // PassageAt returns the piece of a note's text that starts at the line first,
 // and ends by the line last.
 func (s *Search) PassageAt(note *Note, text []byte, first, last, room int) Passage {

@@ -107,7 +107,6 @@ func (s *Search) split(w *word) (forms []form) {
 	return forms
 }
 
-
 // within returns the terms that are at most so many edits from typed, each with
 // the number of notes that hold it. People seldom miss the first letter, so it
 // must be the first or, swapped, the second that they typed.

@@ -19,12 +19,14 @@ type vocabulary struct {
 }
 
 type slot struct {
-	code   uint64 // the key itself if it is short, else its hash
-	size   uint32 // 0 if the slot is free
-	number uint32
+	code     uint64 // the key itself if it is short, else its hash
+	size     uint32 // 0 if the slot is free
+	number   uint32
+	lastNote uint32 // for the builder: the last one to hold the key, from 1
 }
 
-func (v *vocabulary) number(key []byte) uint32 {
+// find returns the slot of key, which is valid until the next call.
+func (v *vocabulary) find(key []byte) *slot {
 	if 2*len(v.keys) >= len(v.slots) {
 		v.grow()
 	}
@@ -42,13 +44,13 @@ func (v *vocabulary) number(key []byte) uint32 {
 	for i := v.home(code); ; i = (i + 1) & (len(v.slots) - 1) {
 		s := &v.slots[i]
 		if s.code == code && int(s.size) == len(key) && (len(key) <= 8 || v.keys[s.number] == string(key)) {
-			return s.number
+			return s
 		}
 		if s.size == 0 {
-			*s = slot{code, uint32(len(key)), uint32(len(v.keys))}
+			*s = slot{code: code, size: uint32(len(key)), number: uint32(len(v.keys))}
 			v.keys = append(v.keys, string(key))
 			v.stopIn = append(v.stopIn, words.StopIn(v.keys[s.number]))
-			return s.number
+			return s
 		}
 	}
 }

@@ -175,7 +175,7 @@ func (t *Tally) AtLeast(n int) (set Languages) {
 	return set
 }
 
-// Witness counts a word of a text, given the languages in which it is a stop
+// Witness counts one of the different words of a text, given the languages in which it is a stop
 // word. English gets the sole credit for its own, since so much text mixes it in.
 func (t *Tally) Witness(stopIn Languages) {
 	if stopIn&English != 0 {
@@ -192,7 +192,7 @@ func (t *Tally) Detected() Languages {
 	for _, count := range t[1:] {
 		best = max(best, count)
 	}
-	if best == 0 || best*5 < english {
+	if best == 0 || best*4 < english || best < min(english, 3) { // false friends: war, care, son
 		return English
 	}
 	set := t.AtLeast((best*3+3)/4) &^ English
