@@ -10,15 +10,19 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// String returns the form that s shares with its other spellings.
-func String(s string) string {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			// Going through upper case joins letters with two small forms: σ and ς.
-			return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, norm.NFC.String(s))
-		}
+// String maps to one string all the spellings that a person or some disk takes
+// for one name: it drops case, Unicode form and invisible characters.
+func String(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(name)
 	}
-	return strings.ToLower(s)
+	name = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(unicode.ToUpper(r)) // σ and ς share a capital
+	}, norm.NFD.String(name))
+	return norm.NFC.String(strings.ReplaceAll(name, "ß", "ss"))
 }
 
 // Unique drops, in place, each name that is another spelling of an earlier one.

@@ -1,8 +1,14 @@
 package frontmatter
 
 import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 type edit func(text []byte) ([]byte, error)
@@ -76,6 +82,7 @@ var editTests = []struct {
 	{"Body", merge("a: |\n  x"), "---\na: |\n  x\n---\nBody"},
 	{inTOML("a = 1\n[t]\nx = 1\ny = 2"), merge("b = 2\n[t]\nx = 3\nz = 4\n[u]\nk = 5"), inTOML("a = 1\nb = 2\n[t]\nx = 3\ny = 2\nz = 4\n\n[u]\nk = 5")},
 	{inTOML("[t]\nx = 1"), merge("t.x = 2\nt.y = 3"), inTOML("[t]\nx = 2\ny = 3")},
+	{inTOML("[t]\nx = 1"), merge("t = {y = 2}"), inTOML("t = {y = 2}")},
 	{"a:: 1\n- text", merge("a: 2\nb: [x, y]"), "a:: 2\nb:: x, y\n- text"},
 
 	{inYAML("a:\n  - x\n  - y\n\n# two\nb: 2"), remove("A"), inYAML("\n# two\nb: 2")},
@@ -118,6 +125,7 @@ func TestUnsafeEditsAreRefused(t *testing.T) {
 		{inYAML("a: 1"), merge("b: c: d"), "lines of YAML"},
 		{inYAML("a: 1"), merge("just words"), "key: value"},
 		{inYAML("a: 1"), title(strings.Repeat("x", maxSize)), "256 KiB"},
+		{inTOML("a = 1"), merge(strings.Repeat("[[b]]\n", maxMerged+1)), "limit of 1000"},
 		{inTOML("a = 1"), merge("b: 2"), "lines of TOML"},
 		{inTOML("a = 1"), merge("a.b = 2"), "not a table"},
 		{inTOML("a = 1"), merge("b = '''\n+++\n'''"), "could damage"},
@@ -127,4 +135,91 @@ func TestUnsafeEditsAreRefused(t *testing.T) {
 			t.Errorf("%.60q: got %.60q, %v; want an error with %q", test.text, got, err, test.want)
 		}
 	}
+}
+
+// changedLines returns the lines of each text that lie between those they start and end with alike.
+func changedLines(before, after []byte) (removed, added []string) {
+	a, b := strings.SplitAfter(string(before), "\n"), strings.SplitAfter(string(after), "\n")
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}
+
+func TestEditsWorkOnRealNotes(t *testing.T) {
+	data := os.Getenv("NOTES_TEST_DATA")
+	if data == "" {
+		t.Skip("NOTES_TEST_DATA is not set")
+	}
+	for _, set := range []string{"kepano", "foam-docs", "dendron", "logseq-docs", "rust-blog", "powershell-docs"} {
+		folder, edited := os.DirFS(filepath.Join(data, set, "notes")), 0
+		err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			text, err := fs.ReadFile(folder, path)
+			text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+			b := Parse(text)
+			if err != nil || b.Err != nil {
+				return err
+			}
+			tagged, err := AddTags(text, []string{"new/tag"})
+			if removed, added := changedLines(text, tagged); err != nil || len(removed) > 1 || len(added) > 4 {
+				t.Errorf("%s/%s: adding a tag changes %.200q to %.200q: %v", set, path, removed, added, err)
+			}
+			edits := map[string]edit{"title": title("Why: now?"), "no tags": drop(b.Properties.Tags()...)}
+			for key := range b.Properties {
+				if edited%10 == 0 { // notes of one set have the same keys
+					edits["remove "+key], edits["set "+key] = remove(key), merge(b.Format.key(key)+" 1")
+				}
+			}
+			for name, edit := range edits {
+				if _, err := edit(text); err != nil {
+					t.Errorf("%s/%s: %s: %v", set, path, name, err)
+				}
+			}
+			edited++
+			return nil
+		})
+		if t.Logf("%s: %d notes", set, edited); err != nil || edited == 0 {
+			t.Fatalf("%s: %d notes, %v", set, edited, err)
+		}
+	}
+}
+
+func FuzzEdit(f *testing.F) {
+	for _, test := range editTests {
+		f.Add([]byte(test.before), "a")
+		f.Add([]byte(test.after), "b: [c]")
+	}
+	f.Fuzz(func(t *testing.T, text []byte, s string) {
+		if !utf8.Valid(text) || !utf8.ValidString(s) {
+			return
+		}
+		before := Parse(text)
+		if _, err := json.Marshal(before.Properties); err != nil {
+			t.Errorf("the properties are not JSON: %v", err)
+		}
+		for i, edit := range []edit{title(s), add(s), drop(s), set(s), remove(s), merge(s)} {
+			edited, err := edit(text)
+			if err != nil {
+				continue
+			}
+			after := Parse(edited)
+			if after.Err != nil || !bytes.HasSuffix(edited, text[max(before.End, before.BodyStart):]) {
+				t.Errorf("edit %d gives %q: %v", i, edited, after.Err)
+			}
+			if again, err := edit(edited); i < 4 && err == nil && !bytes.Equal(again, edited) {
+				t.Errorf("edit %d gives %q, and then %q", i, edited, again)
+			}
+		}
+		for _, plain := range []string{"", inYAML("title: 'x'"), inTOML("title = 'x'")} {
+			if edited, err := SetString([]byte(plain), "title", s); len(s) < 1000 && (err != nil || Parse(edited).Properties["title"] != any(s)) {
+				t.Errorf("the title %q is written as %q: %v", s, edited, err)
+			}
+		}
+	})
 }

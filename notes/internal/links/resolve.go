@@ -55,10 +55,11 @@ func (r *Resolver) Resolve(source string, link markdown.Link) string {
 }
 
 func (r *Resolver) resolve(source string, link markdown.Link) (string, way) {
-	if isMedia(link.Target) { // not even if there is a map.png.md
+	key := Key(link)
+	if isDotted(key) || isMedia(link.Target) { // not even if there is a map.png.md
 		return "", nowhere
 	}
-	r.load(Key(link))
+	r.load(key)
 	target, dir := slashed(link.Target), path.Dir(source)
 	at := func(place string, w way) (string, way) {
 		return spelledAs(place, r.notes[name{fromTop, fold.String(place)}]), w

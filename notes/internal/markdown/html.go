@@ -76,6 +76,10 @@ func (s *scanner) htmlTag(i int) int {
 		if start == i+1 {
 			return max(end+1, s.find(end, "</"+string(name)+">"))
 		}
+	case "pre", "code":
+		if start == i+1 && i >= s.codeEnd {
+			s.codeEnd = s.find(end, "</"+string(name)+">")
+		}
 	case "br", "hr", "p", "div", "li", "td", "th", "tr", "dt", "dd", "summary", "h1", "h2", "h3", "h4", "h5", "h6":
 		if n := len(s.out); i > 0 && n > 0 && !util.IsSpace(s.out[n-1]) { // these part words
 			s.out = append(s.out, ' ')

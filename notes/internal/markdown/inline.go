@@ -15,9 +15,10 @@ type scanner struct {
 	heading      bool // the block is a heading, where an image's description is not text
 	excerpt      bool // the note's definitions are unknown
 
-	src    []byte
-	base   int // the offset of src in the note
-	budget int // see giveUp
+	src     []byte
+	base    int // the offset of src in the note
+	budget  int // see giveUp
+	codeEnd int // up to here src is inside <pre> or <code>, where there are no tags or wiki links
 
 	out         []byte
 	erasing     bool // out holds erased bytes
@@ -67,7 +68,7 @@ func (s *scanner) scan(src []byte, base int) {
 
 func (s *scanner) begin(src []byte, base int) {
 	s.src, s.base, s.budget = src, base, 16*len(src)+1024
-	s.brackets, s.linkedBelow, s.erasing = s.brackets[:0], 0, false
+	s.brackets, s.linkedBelow, s.codeEnd, s.erasing = s.brackets[:0], 0, 0, false
 }
 
 func (s *scanner) markup(i int) int {

@@ -13,7 +13,7 @@ func (s *scanner) tag(i int) int {
 	before, _ := utf8.DecodeLastRune(bytes.TrimRight(s.src[:i], "*_~="))
 	opens := before == utf8.RuneError || unicode.IsSpace(before) || before == '|' ||
 		before >= utf8.RuneSelf && unicode.IsPunct(before) // text without spaces: ，#标签
-	if !opens {
+	if !opens || i < s.codeEnd {
 		return s.literal(i, i+1)
 	}
 	if end := s.wikiEnd(i + 1); end > 0 {

@@ -10,7 +10,7 @@ import (
 
 // wikiEnd returns the end of the [[wiki link]] at i, or 0.
 func (s *scanner) wikiEnd(i int) int {
-	if !s.has(i, "[[") {
+	if !s.has(i, "[[") || i < s.codeEnd {
 		return 0
 	}
 	end := i + 2 + bytes.IndexAny(s.src[i+2:], "[]\n")
