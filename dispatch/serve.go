@@ -35,12 +35,13 @@ func (s *Server) Serve(ctx context.Context, rwc io.ReadWriteCloser) error {
 	// With no handshake, a piped line is served in the revision that most know.
 	session := s.NewSession(protocol.Rev20250618)
 	deliver := session.listener.attach(ctx)
+	run := workers(ctx)
 
 	conn := protocol.NewConn(rwc, protocol.ConnOptions{
 		Limit: protocol.MaxMessage,
 		Tap:   s.Tap,
 		Receive: func(conn *protocol.Conn, p protocol.Packet) {
-			session.receive(ctx, p, conn, func(reply protocol.Packet) {
+			session.receive(ctx, p, conn, run, func(reply protocol.Packet) {
 				if err := conn.Reply(reply); err != nil {
 					stop(err)
 				}
@@ -64,4 +65,28 @@ func (s *Server) Serve(ctx context.Context, rwc io.ReadWriteCloser) error {
 		return err
 	}
 	return nil
+}
+
+// workers returns a function that runs a job on another goroutine, which then
+// waits for more until ctx ends. A new goroutine for each call would spend a
+// quarter of a small call's time on growing its stack.
+func workers(ctx context.Context) func(job func()) {
+	jobs := make(chan func())
+	work := func(job func()) {
+		for {
+			job()
+			select {
+			case job = <-jobs:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+	return func(job func()) {
+		select {
+		case jobs <- job:
+		default:
+			go work(job)
+		}
+	}
 }

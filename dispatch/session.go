@@ -83,14 +83,18 @@ func (s *Session) begin(r protocol.Revision, client *protocol.ClientCapabilities
 // from ctx. Responses in the packet are ignored: they are for the peer that
 // made the call.
 func (s *Session) Handle(ctx context.Context, p protocol.Packet, peer Peer) protocol.Packet {
+	run := func(serve func()) { serve() }
+	if p.Batch {
+		run = func(serve func()) { go serve() }
+	}
 	reply := make(chan protocol.Packet, 1)
-	s.receive(ctx, p, peer, func(p protocol.Packet) { reply <- p })
+	s.receive(ctx, p, peer, run, func(p protocol.Packet) { reply <- p })
 	return <-reply
 }
 
-// receive returns once the packet's requests have their places in line, and
-// calls reply exactly once, then or later.
-func (s *Session) receive(ctx context.Context, p protocol.Packet, peer Peer, reply func(protocol.Packet)) {
+// receive gives the packet's requests their places in line, and leaves it to run
+// on which goroutine each is served. Reply is called exactly once.
+func (s *Session) receive(ctx context.Context, p protocol.Packet, peer Peer, run func(serve func()), reply func(protocol.Packet)) {
 	if r := s.Revision(); p.Batch && !r.Has(protocol.Batches) {
 		err := protocol.Errorf(protocol.CodeInvalidRequest, "Invalid request: revision %s has no batches", r)
 		reply(protocol.Single(protocol.NewError(r.UnknownID(), err)))
@@ -116,7 +120,14 @@ func (s *Session) receive(ctx context.Context, p protocol.Packet, peer Peer, rep
 			s.notified(m.Request)
 			respond(protocol.Message{})
 		default:
-			s.start(ctx, &call{server: s.server, session: s, peer: peer, request: m.Request}, p.Batch, respond)
+			c := &call{server: s.server, session: s, peer: peer, request: m.Request}
+			if err := s.admit(c, p.Batch); err != nil {
+				respond(protocol.NewError(c.request.ID, err))
+			} else if c.method.turn == atOnce {
+				respond(c.respond(ctx))
+			} else {
+				s.enqueue(ctx, c, run, respond)
+			}
 		}
 	}
 	if len(p.Messages) == 0 {
@@ -140,16 +151,8 @@ func (s *Session) notified(req *jsonrpc2.Request) {
 	}
 }
 
-// start serves a request now, or on a goroutine when its turn comes.
-func (s *Session) start(ctx context.Context, c *call, batched bool, respond func(protocol.Message)) {
-	if err := s.admit(c, batched); err != nil {
-		respond(protocol.NewError(c.request.ID, err))
-		return
-	}
-	if c.method.turn == atOnce {
-		respond(c.respond(ctx))
-		return
-	}
+// enqueue has a request served when its turn comes.
+func (s *Session) enqueue(ctx context.Context, c *call, run func(func()), respond func(protocol.Message)) {
 	ctx, c.cancel = context.WithCancel(ctx)
 	if !s.track(c) {
 		c.cancel()
@@ -157,14 +160,14 @@ func (s *Session) start(ctx context.Context, c *call, batched bool, respond func
 		return
 	}
 	c.place = s.line.join(c.method.turn)
-	go func() {
+	run(func() {
 		// Sent before the place is left, so a client that stops reading stops
 		// the line, and replies do not pile up.
 		respond(c.respond(ctx))
 		c.cancel()
 		c.place.leave()
 		s.untrack(c)
-	}()
+	})
 }
 
 // admit settles a request's params, terms and method.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"log"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -107,11 +108,12 @@ type stream struct {
 	end     func(error)
 	ready   chan struct{} // closed once the Conn is whole
 
-	incoming []Message // decoded, and on their way to jsonrpc2
-	outgoing Message   // jsonrpc2 holds a lock from onSend to WriteObject
+	incoming []Message     // decoded, and on their way to jsonrpc2
+	standIn  reflect.Value // for every request: even this is slow to decode
+	outgoing Message       // jsonrpc2 holds a lock from onSend to WriteObject
 }
 
-// ReadObject decodes a stand-in into v, which onRecv then overwrites.
+// ReadObject puts a stand-in into v, which onRecv then overwrites.
 func (s *stream) ReadObject(v any) error {
 	<-s.ready
 	for len(s.incoming) == 0 {
@@ -122,11 +124,16 @@ func (s *stream) ReadObject(v any) error {
 		}
 		s.route(p)
 	}
-	standIn := `{"method":""}`
 	if resp := s.incoming[0].Response; resp != nil {
-		standIn = `{"result":0,"id":` + resp.ID.String() + `}`
+		return json.Unmarshal([]byte(`{"result":0,"id":`+resp.ID.String()+`}`), v)
 	}
-	return v.(json.Unmarshaler).UnmarshalJSON([]byte(standIn))
+	object := reflect.ValueOf(v).Elem()
+	if s.standIn.IsValid() {
+		object.Set(s.standIn)
+		return nil
+	}
+	s.standIn = object
+	return json.Unmarshal([]byte(`{"method":""}`), v)
 }
 
 // route queues what jsonrpc2 can take. Batches and faults go around it.
@@ -158,7 +165,7 @@ func (s *stream) onRecv(req *jsonrpc2.Request, resp *jsonrpc2.Response) {
 
 // Handle makes the stream a jsonrpc2.Handler too.
 func (s *stream) Handle(_ context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Request) {
-	s.receive(Single(Message{Request: req}))
+	s.receive(Single(Message{Request: new(*req)})) // req is the stand-in
 }
 
 func (s *stream) onSend(req *jsonrpc2.Request, resp *jsonrpc2.Response) {

@@ -3,7 +3,6 @@ package protocol
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"unicode/utf8"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -22,29 +21,34 @@ const (
 // The packet does not refer to data.
 func Decode(data []byte) Packet {
 	// Some shells put a byte order mark before what they pipe.
-	data = bytes.Trim(bytes.TrimPrefix(data, []byte("\ufeff")), " \t\r\n")
+	data = bytes.Trim(bytes.TrimPrefix(data, []byte("\ufeff")), whitespace)
 	if !utf8.Valid(data) {
 		// encoding/json would silently put U+FFFD in place of the bad bytes.
 		return Single(fault(nil, CodeParseError, "Parse error: the message is not UTF-8"))
 	}
 	if TooDeep(data) {
-		var head struct{ ID json.RawMessage }
-		_ = json.Unmarshal(data, &head) // the id is a courtesy
-		return Single(invalid(readableID(head.ID), "JSON is nested more than %d deep", MaxDepth))
+		var id *jsonrpc2.ID
+		if json.Valid(data) && data[0] == '{' {
+			id = readableID(splitEnvelope(data).id)
+		}
+		return Single(invalid(id, "JSON is nested more than %d deep", MaxDepth))
 	}
-	if !bytes.HasPrefix(data, []byte("[")) {
+	if !json.Valid(data) {
+		return Single(fault(nil, CodeParseError, "Parse error: %v", json.Unmarshal(data, new(any))))
+	}
+	data = bytes.Clone(data)
+	if data[0] != '[' {
 		return Single(decodeMessage(data))
 	}
-	var items [MaxBatch + 1]json.RawMessage // an array, so that the rest is dropped unread
-	if err := json.Unmarshal(data, &items); err != nil {
-		return Single(fault(nil, CodeParseError, "Parse error: %v", err))
-	}
-	if items[0] == nil || items[MaxBatch] != nil {
-		return Single(invalid(nil, "a batch must hold 1 to %d messages", MaxBatch))
-	}
 	batch := Packet{Batch: true}
-	for i := 0; items[i] != nil; i++ {
-		batch.Messages = append(batch.Messages, decodeMessage(items[i]))
+	for item := range parts(data) {
+		if len(batch.Messages) == MaxBatch {
+			return Single(invalid(nil, "the batch is over the limit of %d messages", MaxBatch))
+		}
+		batch.Messages = append(batch.Messages, decodeMessage(item))
+	}
+	if len(batch.Messages) == 0 {
+		return Single(invalid(nil, "the batch is empty"))
 	}
 	return batch
 }
@@ -56,24 +60,50 @@ func TooLarge(limit int) Packet {
 	return Single(m)
 }
 
-func decodeMessage(data []byte) Message {
-	// A map, because a struct would take "ID" or "Method" for its fields too.
-	var members map[string]json.RawMessage
-	err := json.Unmarshal(data, &members)
-	if _, bad := errors.AsType[*json.SyntaxError](err); bad {
-		return fault(nil, CodeParseError, "Parse error: %v", err)
+// An envelope is the members of a message, each nil if absent.
+type envelope struct{ version, id, method, params, result, failure json.RawMessage }
+
+// splitEnvelope reads a valid JSON object. Unmarshal would scan it twice more,
+// and take "ID" or "Method" for the real names.
+func splitEnvelope(object []byte) (e envelope) {
+	var key []byte
+	for part := range parts(object) {
+		if key == nil {
+			key = part
+			continue
+		}
+		switch name, _ := parseString(key); name {
+		case "jsonrpc":
+			e.version = part
+		case "id":
+			e.id = part
+		case "method":
+			e.method = part
+		case "params":
+			e.params = part
+		case "result":
+			e.result = part
+		case "error":
+			e.failure = part
+		}
+		key = nil
 	}
-	if members == nil {
+	return e
+}
+
+func decodeMessage(data []byte) Message {
+	if data[0] != '{' {
 		return invalid(nil, "a message must be a JSON object")
 	}
-	id := readableID(members["id"])
-	if members["method"] == nil && (members["result"] != nil || members["error"] != nil) {
-		return decodeResponse(id, members["result"], members["error"])
+	e := splitEnvelope(data)
+	id := readableID(e.id)
+	if e.method == nil && (e.result != nil || e.failure != nil) {
+		return decodeResponse(id, e.result, e.failure)
 	}
 
-	version, _ := parseString(members["jsonrpc"])
-	method, hasMethod := parseString(members["method"])
-	params := members["params"]
+	version, _ := parseString(e.version)
+	method, hasMethod := parseString(e.method)
+	params := e.params
 	if isNull(params) {
 		params = nil
 	}
@@ -84,7 +114,7 @@ func decodeMessage(data []byte) Message {
 		return invalid(id, `"method" must be a string`)
 	case params != nil && params[0] != '{' && params[0] != '[':
 		return invalid(id, `"params" must be an object`)
-	case members["id"] == nil:
+	case e.id == nil:
 		return NewNotification(method, params)
 	case id == nil:
 		return invalid(nil, `"id" must be a string or an integer`)
@@ -121,42 +151,4 @@ func readableID(raw json.RawMessage) *jsonrpc2.ID {
 		return &id
 	}
 	return nil
-}
-
-// isNull reports whether a member is null or absent.
-func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
-
-// parseString reads a string from valid JSON.
-func parseString(raw json.RawMessage) (string, bool) {
-	if len(raw) < 2 || raw[0] != '"' {
-		return "", false
-	}
-	if bytes.IndexByte(raw, '\\') < 0 {
-		return string(raw[1 : len(raw)-1]), true
-	}
-	var s string
-	err := json.Unmarshal(raw, &s)
-	return s, err == nil
-}
-
-// TooDeep reports whether the brackets of JSON nest past [MaxDepth].
-func TooDeep(data []byte) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
-		return false
-	}
-	depth, inString := 0, false
-	for i := 0; i < len(data) && depth <= MaxDepth; i++ {
-		switch c := data[i]; {
-		case c == '"':
-			inString = !inString
-		case inString && c == '\\':
-			i++
-		case inString:
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return depth > MaxDepth
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -136,6 +137,29 @@ func FuzzFraming(f *testing.F) {
 		}
 		if fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}
+
+// FuzzParts holds the splitting of objects and arrays to encoding/json's.
+func FuzzParts(f *testing.F) {
+	for _, c := range decodings {
+		f.Add([]byte(c.input[:min(len(c.input), 400)]))
+	}
+	f.Add([]byte(`{ "\u0069d" : [ {} , "\\" ] , "params":{"id":"\",:}"}, "id" : [ ] }`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		data = bytes.Trim(data, whitespace)
+		var members map[string]json.RawMessage
+		var items []json.RawMessage
+		var got, want any
+		if json.Unmarshal(data, &members) == nil && members != nil {
+			got = splitEnvelope(data)
+			want = envelope{members["jsonrpc"], members["id"], members["method"], members["params"], members["result"], members["error"]}
+		} else if json.Unmarshal(data, &items) == nil && items != nil {
+			got, want = slices.Collect(parts(data)), items
+		}
+		if got, want := fmt.Sprintf("%q", got), fmt.Sprintf("%q", want); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	})
 }

@@ -145,24 +145,3 @@ func (m Message) append(buf []byte) []byte {
 	}
 	return append(append(append(buf, `,"error":`...), failure...), '}')
 }
-
-// Marshal is json.Marshal without the escapes meant for HTML: a model pays for
-// every character, and reads "<" better than "\u003c".
-func Marshal(v any) (json.RawMessage, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return nil, err
-	}
-	return buf.Bytes()[:buf.Len()-1], nil // less the encoder's newline
-}
-
-// mustMarshal is for values whose types always encode.
-func mustMarshal(v any) json.RawMessage {
-	raw, err := Marshal(v)
-	if err != nil {
-		panic(err)
-	}
-	return raw
-}
