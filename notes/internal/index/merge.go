@@ -102,6 +102,9 @@ func (m *merger) mergeLeastKey(sources []source) error {
 	if key >= firstTerm {
 		for stem := range words.Stems(key, languages) {
 			out.stems = append(out.stems, stemEntry{hashStem(stem), uint32(len(out.keyEnds))})
+			for _, edge := range edges(stem, shortestPart+3) {
+				out.stems = append(out.stems, stemEntry{hashStem(edge), uint32(len(out.keyEnds))})
+			}
 		}
 	}
 	m.keys.WriteString(key)

@@ -1,7 +1,9 @@
 package index
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"notesmcp/notes/internal/words"
 )
@@ -24,8 +26,8 @@ func (s *Search) scoreWords(all bool) (needed int) {
 			continue
 		}
 		w.forms = s.forms(w.term)
-		if !w.stop {
-			w.forms = append(w.forms, s.compounds(w)...)
+		if !w.stop && w.kind == words.Word {
+			s.addCompounds(w)
 		}
 		s.gather(w)
 		if len(s.holders) == 0 && w.kind == words.Word && !w.stop {
@@ -49,7 +51,9 @@ func (s *Search) scoreWords(all bool) (needed int) {
 // gather counts the forms of w in each note, and lists the notes in s.holders.
 func (s *Search) gather(w *word) {
 	// A fixed order, so that rounding does not depend on how segments fell.
-	slices.SortStableFunc(w.forms, compareForms)
+	slices.SortStableFunc(w.forms, func(a, b form) int {
+		return cmp.Or(strings.Compare(a.term, b.term), cmp.Compare(a.weight, b.weight))
+	})
 	s.holders = s.holders[:0]
 	for _, f := range w.forms {
 		for _, e := range f.entries {

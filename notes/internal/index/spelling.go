@@ -4,59 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"notesmcp/notes/internal/words"
 )
-
-func compareForms(a, b form) int {
-	return cmp.Or(strings.Compare(a.term, b.term), cmp.Compare(a.weight, b.weight))
-}
-
-// shortestPart is the fewest bytes of a word that may be part of a compound.
-const shortestPart = 5
-
-// compounds returns the longer words that start or end with w, for the notes
-// whose language builds such words: Gestein is in Sedimentgestein.
-func (s *Search) compounds(w *word) []form {
-	languages := s.languages.Compounding()
-	if languages == 0 || w.kind != words.Word {
-		return nil
-	}
-	root := words.Bare(w.term)
-	for stem := range words.Stems(w.term, languages) {
-		if stem.Language&languages != 0 && len(stem.Text) >= shortestPart && len(stem.Text) < len(root) {
-			root = stem.Text
-		}
-	}
-	if len(root) < shortestPart || strings.ContainsFunc(root, unicode.IsDigit) {
-		return nil
-	}
-	var forms []form
-	for part, p := range s.x.parts {
-		for at := 0; ; {
-			found := strings.Index(p.keys[at:], root)
-			if found < 0 {
-				break
-			}
-			found += at
-			term := sort.Search(len(p.keyEnds), func(i int) bool { return int(p.keyEnds[i]) > found })
-			at = int(p.keyEnds[term])
-			before, after, ok := strings.Cut(words.Bare(p.key(term)), root)
-			if !ok || p.key(term) < firstTerm || before != "" && (len(before) < 3 || len(after) > 3) {
-				continue
-			}
-			list := s.load(part, term)
-			if !slices.ContainsFunc(w.forms, func(f form) bool { return f.postings == list }) {
-				forms = append(forms, form{list, compoundWeight, languages})
-			}
-		}
-	}
-	return forms
-}
 
 // maxGuesses bounds the searches through the vocabulary for one query.
 const maxGuesses = 8
@@ -81,30 +34,6 @@ func (s *Search) guess(w *word) []form {
 	s.Corrected = append(s.Corrected, Correction{w.text, words.Spelling(best)})
 	w.weight *= guessWeight
 	return s.forms(best)
-}
-
-// split returns the forms of the longest words that a compound starts and ends
-// with, for a compound that no note holds whole.
-func (s *Search) split(w *word) (forms []form) {
-	languages, bare := s.languages.Compounding(), words.Bare(w.term)
-	if languages == 0 {
-		return nil
-	}
-	var head, tail []form
-	for size := len(bare) - 3; size >= shortestPart-1; size-- {
-		if len(head) == 0 {
-			head = s.forms(bare[:size])
-		}
-		if len(tail) == 0 {
-			tail = s.forms(bare[len(bare)-size:])
-		}
-	}
-	w.weight *= guessWeight
-	for _, f := range append(head, tail...) {
-		f.notes &= languages
-		forms = append(forms, f)
-	}
-	return forms
 }
 
 // within returns the terms that are at most so many edits from typed, each with
