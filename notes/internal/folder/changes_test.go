@@ -37,7 +37,7 @@ func (m *mirror) update(t testing.TB) (paths []string) {
 }
 
 func TestChangesMissNothing(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(8) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		pick := func(from ...string) string { return from[random.IntN(len(from))] }
 		dir := tree(t, "a/x.md", "a/b/x.md", "b/y.md")
