@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"sync"
 
 	"notesmcp/protocol"
@@ -88,5 +89,8 @@ func workers(ctx context.Context) func(job func()) {
 		default:
 			go work(job)
 		}
+		// Otherwise this thread would now block in the next read, and the job
+		// would wait for another to wake, with cold caches.
+		runtime.Gosched()
 	}
 }
