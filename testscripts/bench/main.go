@@ -1,0 +1,132 @@
+// Bench measures search on any folder of notes, through the Go API: start-up,
+// latency, memory and, given judged questions, quality.
+//
+//	go run ./testscripts/bench ~/notes
+//	go run ./testscripts/bench --questions set/questions.jsonl set/notes
+//
+// It changes nothing in the folder.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"notesmcp/notes"
+)
+
+func main() {
+	questions := pflag.String("questions", "", `judged questions, a line each: {"text": …, "judged": {path: grade}, "answer": …}`)
+	most := pflag.Int("most", 400, "questions to ask, evenly spaced")
+	profile := pflag.String("cpuprofile", "", "write a CPU profile to this file")
+	var options notes.Options
+	pflag.BoolVar(&options.NoWatch, "no-watch", false, "find changes by comparing, as on macOS and Windows")
+	pflag.Parse()
+	if pflag.NArg() != 1 || *most < 1 {
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] FOLDER\n"+pflag.CommandLine.FlagUsages())
+		os.Exit(2)
+	}
+	if err := profiled(*profile, func() error { return run(pflag.Arg(0), options, *questions, *most) }); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func profiled(name string, job func() error) error {
+	if name != "" {
+		file, err := os.Create(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	return job()
+}
+
+func run(dir string, options notes.Options, questionFile string, most int) (err error) {
+	if options.CacheDir, err = os.MkdirTemp("", "notes-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(options.CacheDir)
+	nb, err := firstAnswer("first answer, cold", dir, options)
+	if err != nil {
+		return err
+	}
+	if err := nb.Close(); err != nil {
+		return err
+	}
+	if nb, err = firstAnswer("first answer, restarted", dir, options); err != nil {
+		return err
+	}
+	defer nb.Close()
+
+	questions, err := loadQuestions(nb, questionFile, most)
+	if err != nil {
+		return err
+	}
+	if _, err := ask(nb, "two words", questions, longestWords); err != nil {
+		return err
+	}
+	replies, err := ask(nb, "a question", questions, strings.TrimSpace)
+	if err != nil {
+		return err
+	}
+	runtime.GC()
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	report("heap in use", "%.1f MB", float64(memory.HeapAlloc)/1e6)
+	reportQuality(questions, replies)
+	return nil
+}
+
+func report(name, format string, args ...any) {
+	fmt.Printf("%-26s%s\n", name, fmt.Sprintf(format, args...))
+}
+
+func firstAnswer(name, dir string, options notes.Options) (*notes.Notebook, error) {
+	began := time.Now()
+	nb, err := notes.Open(dir, options)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := nb.Search(context.Background(), notes.Query{Text: "first answer"}); err != nil {
+		nb.Close()
+		return nil, err
+	}
+	report(name, "%v", time.Since(began).Round(100*time.Microsecond))
+	return nb, nil
+}
+
+// ask searches for what query makes of each question, and reports the times.
+func ask(nb *notes.Notebook, name string, questions []question, query func(string) string) ([]notes.Results, error) {
+	var replies []notes.Results
+	var times []time.Duration
+	for _, q := range questions {
+		began := time.Now()
+		reply, err := nb.Search(context.Background(), notes.Query{Text: query(q.Text)})
+		if err != nil {
+			return nil, fmt.Errorf("%q: %w", q.Text, err)
+		}
+		replies, times = append(replies, reply), append(times, time.Since(began).Round(time.Microsecond))
+	}
+	slices.Sort(times)
+	report(name, "%v median, %v at the 95th percentile", times[len(times)/2], times[len(times)*95/100])
+	return replies, nil
+}
+
+func longestWords(text string) string {
+	words := strings.Fields(text)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	return strings.Join(words[:min(2, len(words))], " ")
+}
