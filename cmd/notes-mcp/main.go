@@ -8,4 +8,7 @@ import (
 	"notesmcp/cmd/internal/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	saveMemory()
+	os.Exit(cli.Main(os.Args[1:]))
+}
