@@ -97,6 +97,9 @@ func TestAllFlattens(t *testing.T) {
 }
 
 func TestDate(t *testing.T) {
+	if got, err := properties("date: {{date}}").Date(); !got.IsZero() || err != nil {
+		t.Errorf("a template's date is %v, %v", got, err)
+	}
 	day := time.Date(2031, 2, 3, 0, 0, 0, 0, time.Local)
 	for text, want := range map[string]time.Time{
 		"2031-02-03": day, "2031/2/3": day, "February 3, 2031": day, "3 Feb 2031": day, `"[[2031-02-03]]"`: day,

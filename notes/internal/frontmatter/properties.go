@@ -155,7 +155,7 @@ func split(value any) []string {
 // no date gives the zero time.
 func (p Properties) Date() (time.Time, error) {
 	date := p.text("date")
-	if date == "" {
+	if date == "" || strings.HasPrefix(date, "{{") || strings.HasPrefix(date, "<%") { // a template has none yet
 		return time.Time{}, nil
 	}
 	for _, layout := range [...]string{

@@ -8,10 +8,12 @@
 package links
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"notesmcp/notes/internal/fold"
 	"notesmcp/notes/internal/folder"
@@ -43,7 +45,9 @@ func Keys(notePath string, aliases ...string) []string {
 // maxAliases bounds the names by which links find one note.
 const maxAliases = 100
 
-func nameKey(name string) string { return fold.String(folder.TrimExtension(path.Base(name))) }
+func nameKey(name string) string { return foldedKey(fold.String(path.Base(name))) }
+
+func foldedKey(name string) string { return folder.TrimExtension(path.Base(name)) }
 
 // slashed reads the backslashes of a path typed on Windows as slashes.
 func slashed(target string) string { return strings.ReplaceAll(target, `\`, "/") }
@@ -54,10 +58,19 @@ func isFolderNote(notePath string) bool {
 	return depth(notePath) > 1 && (key == "index" || key == "_index" || key == "readme")
 }
 
+const journalLayout = "2006_01_02"
+
 // pageName returns the name of the Logseq page kept in a file, whose name has
-// "___" for "/" and percent signs for what a disk would refuse.
+// "___" for "/" and percent signs for what a disk would refuse. The journal
+// 2031_05_01.md is the page "May 1st, 2031".
 func pageName(notePath string) string {
 	name := strings.ReplaceAll(folder.TrimExtension(path.Base(notePath)), "___", "/")
+	if len(name) == len(journalLayout) {
+		if day, err := time.Parse(journalLayout, name); err == nil {
+			ending := map[int]string{1: "st", 21: "st", 31: "st", 2: "nd", 22: "nd", 3: "rd", 23: "rd"}[day.Day()]
+			return day.Format("Jan 2" + cmp.Or(ending, "th") + ", 2006")
+		}
+	}
 	if decoded, err := url.PathUnescape(name); err == nil {
 		return decoded
 	}

@@ -1,9 +1,11 @@
 package links
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,11 @@ import (
 	"notesmcp/notes/internal/markdown"
 )
 
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line may say otherwise
+	os.Exit(m.Run())
+}
+
 // files is a notebook: texts by path, with attachments among them.
 type files map[string]string
 
@@ -21,25 +28,29 @@ func (f files) note(path string) Note {
 	return Note{path, markdown.Parse(path, []byte(f[path])).Aliases}
 }
 
-func (f files) named(key string) (notes []Note) {
+func (f files) index() func(key string) []Note {
+	named := map[string][]Note{}
 	for _, path := range slices.Sorted(maps.Keys(f)) {
-		if n := f.note(path); folder.IsNote(path) && slices.Contains(Keys(path, n.Aliases...), key) {
-			notes = append(notes, n)
+		if n := f.note(path); folder.IsNote(path) {
+			for _, key := range Keys(path, n.Aliases...) {
+				named[key] = append(named[key], n)
+			}
 		}
 	}
-	return notes
+	return func(key string) []Note { return named[key] }
 }
 
 // follow returns where each link of a note leads.
 func (f files) follow(source string) (paths []string) {
+	r := NewResolver(f.index())
 	for _, link := range markdown.Parse(source, []byte(f[source])).Links {
-		paths = append(paths, NewResolver(f.named).Resolve(source, link))
+		paths = append(paths, r.Resolve(source, link))
 	}
 	return paths
 }
 
 func (f files) move(from, to string) (files, error) {
-	m := NewMove(f.note(from), to, f.named, func(path string) bool { _, ok := f[path]; return ok })
+	m := NewMove(f.note(from), to, f.index(), func(path string) bool { _, ok := f[path]; return ok })
 	moved := files{}
 	for path, text := range f {
 		rewritten, err := m.Rewrite(path, []byte(text))
@@ -55,7 +66,7 @@ func TestResolve(t *testing.T) {
 	f := files{"home/Pantry.md": "---\naliases: [Larder]\n---\n"}
 	for _, path := range []string{
 		"Index.md", "a/Index.md", "a/b/c/d/Index.md", "z/Index.md", "home/My Pantry.md", "Todo.md", "todo.md", "page.md", "page.mdx",
-		"cafe\u0301.md", "guide/README.md", "pages/food___fruit.md", "pages/Why%3F.md", "x.y.z.md", "map.png.md", "Node.js.md", "p/same.md", "q/same.md",
+		"cafe\u0301.md", "guide/README.md", "pages/food___fruit.md", "pages/Why%3F.md", "journals/2031_05_22.md", "x.y.z.md", "map.png.md", "Node.js.md", "p/same.md", "q/same.md",
 	} {
 		f[path] = ""
 	}
@@ -78,6 +89,8 @@ func TestResolve(t *testing.T) {
 		{"n.md", "[[page.mdx]]", "page.mdx"},
 		{"n.md", "[[Food/Fruit]]", "pages/food___fruit.md"},
 		{"n.md", "[[Why?]]", "pages/Why%3F.md"},
+		{"n.md", "[[May 22nd, 2031]]", "journals/2031_05_22.md"},
+		{"a/n.md", "[x](@/home/Pantry.md)", "home/Pantry.md"},
 		{"n.md", "[[x.y.z]]", "x.y.z.md"},
 		{"n.md", "[[Node.js]]", "Node.js.md"},
 		{"n.md", "![[map.png]]", ""},
@@ -94,7 +107,7 @@ func TestResolve(t *testing.T) {
 	} {
 		source, text, want := test[0], test[1], test[2]
 		link := markdown.Parse(source, []byte(text)).Links[0]
-		if got := NewResolver(f.named).Resolve(source, link); got != want {
+		if got := NewResolver(f.index()).Resolve(source, link); got != want {
 			t.Errorf("%s in %s leads to %q, want %q", text, source, got, want)
 		}
 	}

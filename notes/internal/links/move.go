@@ -129,13 +129,12 @@ func (m *Move) targets(source string, link markdown.Link, w way, was, want strin
 		}
 		relative := relativeTo(path.Dir(source), to, link) + slash
 		base := path.Base(to)
-		m.after.load(nameKey(base))
-		isUnique := len(m.after.notes[name{byName, fold.String(base)}]) <= 1
+		isUnique := len(m.after.answering(name{byName, fold.String(base)})) <= 1
 		switch {
 		case w == fromHere:
 			targets = append(targets, relative)
-		case strings.HasPrefix(link.Target, "/"):
-			targets = append(targets, "/"+to+slash)
+		case topMark(link.Target) != "":
+			targets = append(targets, topMark(link.Target)+to+slash)
 		case !isWiki && w == fromTop:
 			targets = append(targets, to, relative)
 		case !isWiki:
@@ -154,7 +153,7 @@ func (m *Move) rebase(source string, link markdown.Link) string {
 	target, dir := slashed(link.Target), path.Dir(m.place(source))
 	place := path.Join(path.Dir(source), target)
 	switch {
-	case place == path.Join(dir, target), strings.HasPrefix(target, "/"), isPlaceholder(target):
+	case place == path.Join(dir, target), topMark(target) != "", isPlaceholder(target):
 		return link.Target
 	case isDotted(target):
 	case link.Kind == markdown.Wiki:

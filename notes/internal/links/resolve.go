@@ -19,7 +19,7 @@ type Note struct {
 // A Resolver follows links among notes that do not change. It is not safe for concurrent use.
 type Resolver struct {
 	named   func(key string) []Note
-	loaded  map[string]bool
+	loaded  map[name]bool              // by way and key
 	notes   map[name][]string          // the paths that answer to a name
 	nearest map[name]map[string]string // by folder, the least deep of those under it
 }
@@ -45,7 +45,7 @@ const (
 // NewResolver returns a Resolver for the notes that named returns, by path,
 // for each of their Keys.
 func NewResolver(named func(key string) []Note) *Resolver {
-	return &Resolver{named, map[string]bool{}, map[name][]string{}, map[name]map[string]string{}}
+	return &Resolver{named, map[name]bool{}, map[name][]string{}, map[name]map[string]string{}}
 }
 
 // Resolve returns the path of the note that a link in the note at source leads to, or "".
@@ -55,18 +55,16 @@ func (r *Resolver) Resolve(source string, link markdown.Link) string {
 }
 
 func (r *Resolver) resolve(source string, link markdown.Link) (string, way) {
-	key := Key(link)
-	if isDotted(key) || isMedia(link.Target) { // not even if there is a map.png.md
+	target, dir := slashed(link.Target), path.Dir(source)
+	if isDotted(path.Base(target)) || isMedia(link.Target) { // not even if there is a map.png.md
 		return "", nowhere
 	}
-	r.load(key)
-	target, dir := slashed(link.Target), path.Dir(source)
 	at := func(place string, w way) (string, way) {
-		return spelledAs(place, r.notes[name{fromTop, fold.String(place)}]), w
+		return spelledAs(place, r.answering(name{fromTop, fold.String(place)})), w
 	}
 	switch {
-	case strings.HasPrefix(target, "/"):
-		return at(path.Clean(target)[1:], fromTop)
+	case topMark(target) != "":
+		return at(path.Clean(target[len(topMark(target)):]), fromTop)
 	case isDotted(target):
 		return at(path.Join(dir, target), fromHere)
 	case link.Kind != markdown.Wiki:
@@ -77,7 +75,7 @@ func (r *Resolver) resolve(source string, link markdown.Link) (string, way) {
 		if found, w := at(target, fromTop); found != "" {
 			return found, w
 		}
-		if named := r.notes[name{byName, fold.String(target)}]; len(named) == 1 {
+		if named := r.answering(name{byName, fold.String(target)}); len(named) == 1 {
 			return named[0], byName
 		}
 		return "", nowhere
@@ -87,60 +85,70 @@ func (r *Resolver) resolve(source string, link markdown.Link) (string, way) {
 		}
 	}
 	for w := byName; w <= byAlias; w++ {
-		if found := r.nearestTo(dir, name{w, fold.String(target)}); found != "" {
-			if w == byName { // of todo.md and Todo.md, the one that is spelled
-				place := path.Join(path.Dir(found), path.Base(target))
-				found = spelledAs(place, r.notes[name{fromTop, fold.String(place)}])
-			}
-			return found, w
+		n := name{w, fold.String(target)}
+		switch notes := r.answering(n); {
+		case len(notes) == 1:
+			return notes[0], w
+		case len(notes) > 1 && w == byName: // of todo.md and Todo.md, the one that is spelled
+			return at(path.Join(path.Dir(r.nearestTo(dir, n)), path.Base(target)), w)
+		case len(notes) > 1:
+			return r.nearestTo(dir, n), w
 		}
 	}
 	return "", nowhere
 }
 
-// load files the notes with a key under those of their names that have it.
-func (r *Resolver) load(key string) {
-	if r.loaded[key] {
-		return
-	}
-	r.loaded[key] = true
-	for _, note := range r.named(key) {
-		add := func(w way, text string) {
-			if n := (name{w, text}); nameKey(text) == key {
-				r.notes[n] = append(r.notes[n], note.Path)
+// answering returns the notes that answer to a name, by path.
+func (r *Resolver) answering(n name) []string {
+	if group := (name{n.way, foldedKey(n.text)}); !r.loaded[group] {
+		r.loaded[group] = true
+		for _, note := range r.named(group.text) {
+			for _, text := range note.names(n.way) {
+				if foldedKey(text) == group.text {
+					r.notes[name{n.way, text}] = append(r.notes[name{n.way, text}], note.Path)
+				}
 			}
 		}
-		addPath := func(ends way, text string) {
-			add(fromTop, text)
-			for more := true; more; _, text, more = strings.Cut(text, "/") {
-				add(ends, text)
-			}
-		}
-		folded := fold.String(note.Path)
-		addPath(byName, folded)
-		addPath(byName, folder.TrimExtension(folded))
-		if isFolderNote(folded) {
-			addPath(byPage, path.Dir(folded))
-		}
-		add(byPage, fold.String(pageName(note.Path)))
-		for _, alias := range note.Aliases {
-			add(byAlias, fold.String(alias))
+	}
+	return r.notes[n]
+}
+
+// names returns the folded names that reach the note in one way.
+func (n Note) names(w way) (names []string) {
+	folded := fold.String(n.Path)
+	addEnds := func(text string) {
+		for more := true; more; _, text, more = strings.Cut(text, "/") {
+			names = append(names, text)
 		}
 	}
+	switch w {
+	case byName:
+		addEnds(folded)
+		addEnds(folder.TrimExtension(folded))
+	case byPage:
+		if names = []string{fold.String(pageName(n.Path))}; isFolderNote(folded) {
+			addEnds(path.Dir(folded))
+		}
+	case byAlias:
+		for _, alias := range n.Aliases {
+			names = append(names, fold.String(alias))
+		}
+	default:
+		if names = []string{folded, folder.TrimExtension(folded)}; isFolderNote(folded) {
+			names = append(names, path.Dir(folded))
+		}
+	}
+	return names
 }
 
 // nearestTo returns the note of a name that is the fewest folders away from dir.
 // A tie goes to the one that needs fewer steps up, then to the first by path.
 func (r *Resolver) nearestTo(dir string, n name) (found string) {
-	notes := r.notes[n]
-	if len(notes) <= 1 {
-		return strings.Join(notes, "")
-	}
 	under := r.nearest[n]
 	if under == nil {
 		under = map[string]string{}
 		r.nearest[n] = under
-		for _, note := range notes {
+		for _, note := range r.answering(n) {
 			for above := note; above != "."; {
 				if above = path.Dir(above); under[above] == "" || depth(note) < depth(under[above]) {
 					under[above] = note
@@ -181,6 +189,14 @@ func spelledAs(place string, notes []string) string {
 		if i := slices.IndexFunc(notes, fits); i >= 0 {
 			return notes[i]
 		}
+	}
+	return ""
+}
+
+// topMark returns the "/", or Zola's "@/", by which target starts at the top of the notebook.
+func topMark(target string) string {
+	if first, _, ok := strings.Cut(target, "/"); ok && (first == "" || first == "@") {
+		return first + "/"
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"encoding/json"
+	"path"
 
 	"notesmcp/notes/internal/frontmatter"
 )
@@ -14,6 +15,12 @@ func isDendron(p frontmatter.Properties) bool {
 	_, created := p["created"].(json.Number)
 	_, updated := p["updated"].(json.Number)
 	return created && updated && p["id"] != nil
+}
+
+// isLogseq reports whether a note is a Logseq page, which links name by its title.
+func isLogseq(name string, front frontmatter.Block) bool {
+	dir := path.Base(path.Dir(name))
+	return front.Format == frontmatter.Logseq || dir == "pages" || dir == "journals"
 }
 
 // isModuleCode reports whether a paragraph of MDX is JavaScript, which no reader sees.

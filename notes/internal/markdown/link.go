@@ -10,9 +10,9 @@ import (
 
 // bracket is a "[" or "![" that may open a link.
 type bracket struct {
-	src, out   int32 // where its "[" is in src, and where it begins in out
-	delimiters int32 // how many came before it
-	image      bool
+	src, out         int32 // where its "[" is in src, and where it begins in out
+	delimiters, tags int32 // how many came before it
+	image            bool
 }
 
 // definition is a line such as "[label]: target".
@@ -29,7 +29,7 @@ func (s *scanner) openBracket(i, open int) int {
 			return end
 		}
 	}
-	s.brackets = append(s.brackets, bracket{int32(open), int32(len(s.out)), int32(len(s.delimiters)), open > i})
+	s.brackets = append(s.brackets, bracket{int32(open), int32(len(s.out)), int32(len(s.delimiters)), int32(len(s.tags)), open > i})
 	return s.literal(i, open+1)
 }
 
@@ -51,6 +51,7 @@ func (s *scanner) closeBracket(i int) int {
 		return s.literal(i, i+1)
 	}
 	s.matchEmphasis(int(b.delimiters))
+	s.tags = s.tags[:b.tags] // [see #anchor](url) names a place
 	switch {
 	case !b.image:
 		s.erase(int(b.out), len("["))

@@ -13,7 +13,7 @@ import (
 	"notesmcp/notes/internal/frontmatter"
 )
 
-// Parse reads a note's decoded text. Its file name tells whether it is MDX.
+// Parse reads a note's decoded text. Its path helps to tell its dialect, such as MDX.
 func Parse(name string, text []byte) *Doc { return new(Parser).Parse(name, text) }
 
 // A Parser reuses its memory from note to note. The zero value is ready.
@@ -53,8 +53,8 @@ func (p *Parser) Parse(name string, text []byte) *Doc {
 	d.Tags = fold.Unique(append(properties.Tags(), p.tags...))
 	d.Aliases = properties.Aliases()
 	d.Title = properties.Title()
-	if d.Title != "" && front.Format == frontmatter.Logseq {
-		d.Aliases = append(d.Aliases, d.Title) // it is the name that links use
+	if d.Title != "" && isLogseq(name, front) {
+		d.Aliases = append(d.Aliases, d.Title)
 	}
 	for i := 0; d.Title == "" && i < len(d.Headings); i++ {
 		if h := d.Headings[i]; h.Level == 1 && h.Title != "" {

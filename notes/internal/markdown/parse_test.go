@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 )
 
+const dendron = "---\nid: x1\ncreated: 1\nupdated: 2\n---\n"
+
 // check parses each text with both kinds of line end, and compares what show makes of it.
 func check(t *testing.T, name string, show func(d *Doc, text string) []string, tests map[string]string) {
 	t.Helper()
@@ -92,24 +94,32 @@ func TestTitle(t *testing.T) {
 
 func TestTags(t *testing.T) {
 	check(t, "a.md", func(d *Doc, _ string) []string { return d.Tags }, map[string]string{
-		"#1920s, #thé and #home/garden.":                      "1920s|thé|home/garden",
-		"#123 #1-2 `#fff` page#top \\#no &#35;no # no ##no":   "",
-		"https://example.com/#top [a](#b) [[#c]] (#12)":       "",
-		"```\n#fff\n```\n\n    #fff\n\n<!-- #no -->":          "",
-		"<b style='color: #fff'>a</b> <code>b #fff</code>":    "",
-		"<pre>\n#include\n</pre>\n<style>\n#id {}\n</style>":  "",
-		"# Title #one\n- #two\n> **#three** _#four_\n|#five|": "one|two|three|four|five",
-		"今天，#读书 #हिन्दी #🌱 #0🌲":                               "读书|हिन्दी|🌱|0🌲",
-		"---\ntags: [Work]\n---\n#work #WORK #play":           "Work|play",
-		"#caf\u00e9 #cafe\u0301":                              "caf\u00e9",
-		"tags:: [[two words]], b\n\n- #[[three more words]]":  "two words|b|three more words",
-		"#" + strings.Repeat("a", 500):                        "",
+		"#1920s, #thé and #home/garden.":                          "1920s|thé|home/garden",
+		"#123 #1-2 `#fff` page#top \\#no &#35;no # no ##no":       "",
+		"https://example.com/#top [a](#b) [[#c]] (#12) [d #e](f)": "",
+		"```\n#fff\n```\n\n    #fff\n\n<!-- #no -->":              "",
+		"<b style='color: #fff'>a</b> <code>b #fff</code>":        "",
+		"<pre>\n#include\n</pre>\n<style>\n#id {}\n</style>":      "",
+		"# Title #one\n- #two\n> **#three** _#four_\n|#five|":     "one|two|three|four|five",
+		"今天，#读书 #हिन्दी #🌱 #0🌲":                                   "读书|हिन्दी|🌱|0🌲",
+		"---\ntags: [Work]\n---\n#work #WORK #play":               "Work|play",
+		"#a.b.":                  "a",
+		dendron + "#a.b. #.c":    "a.b",
+		"#caf\u00e9 #cafe\u0301": "caf\u00e9",
+		"tags:: [[two words]], b\n\n- #[[three more words]]": "two words|b|three more words",
+		"#" + strings.Repeat("a", 500):                       "",
 	})
+}
+
+func TestALogseqPageIsKnownByItsTitle(t *testing.T) {
+	aliases := func(d *Doc, _ string) []string { return d.Aliases }
+	check(t, "a.md", aliases, map[string]string{"title:: T\nalias:: [[A]], B": "A|B|T", "---\ntitle: T\n---": ""})
+	check(t, "pages/a.md", aliases, map[string]string{"---\ntitle: T\n---": "T", "# T": ""})
 }
 
 func TestCleanTag(t *testing.T) {
 	for given, want := range map[string]string{
-		" #home/garden ": "home/garden", "2031": "2031", "thé": "thé", strings.Repeat("字", 100): strings.Repeat("字", 100),
+		" #home/garden ": "home/garden", "2031": "2031", "v1.2": "v1.2", "thé": "thé", strings.Repeat("字", 100): strings.Repeat("字", 100),
 		"": "", "#": "", "a b": "", "a,b": "", "a]": "", "/a": "", "a/": "", "a//b": "", "a\nb: c": "", strings.Repeat("a", 101): "",
 	} {
 		if got, err := CleanTag(given); got != want || (err != nil) != (want == "") {
@@ -119,7 +129,6 @@ func TestCleanTag(t *testing.T) {
 }
 
 func TestLinks(t *testing.T) {
-	const dendron = "---\nid: x1\ncreated: 1\nupdated: 2\n---\n"
 	check(t, "a.md", showLinks, map[string]string{
 		"[[Pantry]] ![[ Pantry ]]\n| [[pantry#Shelf\\|food]] | [[a\\|b]] |": "1:Pantry|1:Pantry|2:pantry|2:a",
 		"[x](../My%20Pantry.md#top) [x](<a b.md> 'title') [x](10%.md)":      "1:../My Pantry.md=../My%20Pantry.md|1:a b.md|1:10%.md",

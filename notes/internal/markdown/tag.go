@@ -20,7 +20,7 @@ func (s *scanner) tag(i int) int {
 		if name := bytes.TrimSpace(s.src[i+3 : end-2]); len(name) <= maxTagBytes {
 			s.tags = append(s.tags, string(name))
 		}
-	} else if name := tagAt(s.src[i+1:]); len(name) > 0 {
+	} else if name := tagAt(s.src[i+1:], s.dendron); len(name) > 0 {
 		s.tags = append(s.tags, string(name))
 		return s.literal(i, i+1+len(name))
 	}
@@ -39,20 +39,21 @@ func CleanTag(given string) (string, error) {
 	if n := utf8.RuneCountInString(tag); n > maxTag {
 		return "", fmt.Errorf("a tag has %d characters; the limit is %d", n, maxTag)
 	}
-	// Digits alone are no tag in prose, but 2031 is a common one in a list.
-	if strings.Contains("/"+tag+"/", "//") || strings.ContainsFunc(tag, func(r rune) bool { return !inTag(r) }) {
+	// Digits alone are no tag in prose, nor is v1.2, but both are common in a list.
+	if nested := strings.ReplaceAll(tag, ".", "/"); strings.Contains("/"+nested+"/", "//") || strings.ContainsFunc(nested, func(r rune) bool { return !inTag(r) }) {
 		return "", fmt.Errorf("%q is not a tag: use letters, digits, _ and -, with / to nest, as in home/garden-shed", given)
 	}
 	return tag, nil
 }
 
 // tagAt returns the tag that text begins with: letters, digits, emoji, "_", "-"
-// and "/", of which at least one is a letter or an emoji.
-func tagAt(text []byte) []byte {
+// and "/", of which at least one is a letter or an emoji. Dendron nests its
+// tags with dots.
+func tagAt(text []byte, withDots bool) []byte {
 	end, named := 0, false
 	for end < len(text) {
 		r, size := utf8.DecodeRune(text[end:])
-		if !inTag(r) {
+		if !inTag(r) && (r != '.' || !withDots || end == 0) {
 			break
 		}
 		end, named = end+size, named || namesTag(r)
@@ -60,7 +61,7 @@ func tagAt(text []byte) []byte {
 	if !named || end > maxTagBytes || text[0] == '/' {
 		return nil
 	}
-	return bytes.TrimRight(text[:end], "/_")
+	return bytes.TrimRight(text[:end], "/_.")
 }
 
 func namesTag(r rune) bool {
