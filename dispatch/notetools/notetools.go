@@ -54,8 +54,11 @@ type offer struct {
 // serving, and sets its Instructions and Watch.
 func Register(server *dispatch.Server, options Options) {
 	o := offer{options, server}
-	server.Instructions = o.instructions()
+	server.Instructions, server.Watch = o.instructions(), o.watch
 	o.addSearchTools()
+	o.addReadTools()
+	o.addResources()
+	o.addPrompt()
 }
 
 // instructions puts what matters most in the first 512 characters, which is as

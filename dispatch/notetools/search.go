@@ -25,10 +25,26 @@ type searchArgs struct {
 	Limit int `json:"limit,omitempty" doc:"Default 10, at most 50"`
 }
 
+type listArgs struct {
+	filterArgs
+	Sort   string `json:"sort,omitempty" enum:"path,recent" doc:"Default path"`
+	Limit  int    `json:"limit,omitempty" doc:"Default 50, at most 200"`
+	Cursor string `json:"cursor,omitempty" doc:"A next_cursor"`
+}
+
+type tagsArgs struct {
+	Folder string `json:"folder,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+}
+
 func (o offer) addSearchTools() {
 	addTool(o, reading("search_notes", "Search notes",
 		"Search the user's notes. Start here. Returns the best passages with path, heading and line, and matches in [brackets]; "+
 			"they often hold the answer. For more, call read_section with a hit's path and heading."), o.search)
+	addTool(o, reading("list_notes", "List notes",
+		"List notes with title, size and time, to browse a folder or tag or see what changed lately. To find content, use search_notes."), o.listNotes)
+	addTool(o, reading("list_tags", "List tags",
+		"List tags with their note counts. Pass one as tag to search_notes or list_notes."), o.listTags)
 }
 
 func (o offer) search(ctx context.Context, nb *notes.Notebook, in searchArgs) (notes.Results, string, error) {
@@ -81,4 +97,20 @@ func named(notePath, title string) string {
 		return notePath
 	}
 	return notePath + ": " + title
+}
+
+func (o offer) listNotes(ctx context.Context, nb *notes.Notebook, in listArgs) (notes.Listing, string, error) {
+	page, err := nb.List(ctx, notes.ListQuery{Filter: notes.Filter(in.filterArgs), Sort: in.Sort, Limit: in.Limit, Cursor: in.Cursor})
+	page.Notice = o.remind(page.Notice, page.Total == 0)
+	return page, lines(paged(page.Notice, page.NextCursor), list(page.Notes, "No notes.", func(e notes.Entry) string {
+		return fmt.Sprintf("%s (%d bytes, %s)", named(e.Path, e.Title), e.Bytes, e.Modified)
+	})), err
+}
+
+func (o offer) listTags(ctx context.Context, nb *notes.Notebook, in tagsArgs) (notes.TagList, string, error) {
+	page, err := nb.Tags(ctx, in.Folder, in.Cursor)
+	page.Notice = o.remind(page.Notice, page.Total == 0)
+	return page, lines(paged(page.Notice, page.NextCursor), list(page.Tags, "No tags.", func(t notes.TagCount) string {
+		return fmt.Sprintf("%s (%d)", t.Tag, t.Count)
+	})), err
 }
