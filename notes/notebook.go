@@ -51,7 +51,8 @@ type Notebook struct {
 	index       atomic.Pointer[index.Index]
 	done, total atomic.Int64 // notes read and to read, in the refresh under way
 
-	cache cache
+	cache  cache
+	writer writer
 
 	mu       sync.Mutex
 	skips    map[string]string // path to reason
@@ -65,6 +66,10 @@ func Open(dir string, o Options) (*Notebook, error) {
 		return nil, explain(err)
 	}
 	nb := newNotebook(f, o)
+	if err := nb.startWriting(); err != nil {
+		f.Close()
+		return nil, err
+	}
 	nb.start()
 	return nb, nil
 }
@@ -110,6 +115,7 @@ func (nb *Notebook) start() {
 // releases the folder. Later calls fail with [ErrUnavailable].
 func (nb *Notebook) Close() error {
 	nb.close()
+	defer nb.writer.pause()()
 	nb.turn <- struct{}{}
 	defer nb.endTurn()
 	nb.closeCache()

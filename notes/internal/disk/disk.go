@@ -135,8 +135,8 @@ func (d Disk) Replace(name, temp string, before, after []byte) error {
 	if errors.Is(err, errors.ErrUnsupported) {
 		err = d.do("rename", func() error { return d.Root.Rename(temp, name) })
 	} else if err == nil {
-		if err = d.expect(temp, before); err != nil {
-			if exchange() != nil || errors.Is(d.expect(temp, after), ErrChanged) {
+		if err = d.expectAtRest(temp, before); err != nil {
+			if exchange() != nil || errors.Is(d.expectAtRest(temp, after), ErrChanged) {
 				return d.rescue(name, temp)
 			}
 		}
@@ -219,6 +219,14 @@ func (d Disk) expect(name string, data []byte) error {
 		return ErrChanged
 	}
 	return err
+}
+
+// expectAtRest also fails if a program has name open, and may yet write to it.
+func (d Disk) expectAtRest(name string, data []byte) error {
+	if openForWriting(d.Root, name) {
+		return ErrChanged
+	}
+	return d.expect(name, data)
 }
 
 // WritePrivate makes the new file name, for its owner's eyes only. A crash can

@@ -56,3 +56,22 @@ func TestTwoSavesAroundAnExchangeAreBothKept(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatIsOpenForWritingIsNotReplaced(t *testing.T) {
+	d, note := withNote(t)
+	log, err := os.OpenFile(note, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	if !openForWriting(d.Root, "a.md") {
+		t.Skip("this file system has no leases")
+	}
+	if err := d.Replace("a.md", ".temp", []byte("old"), []byte("new")); !errors.Is(err, ErrChanged) {
+		t.Error(err)
+	}
+	_, err = log.WriteString(" and late")
+	if got, _ := os.ReadFile(note); string(got) != "old and late" {
+		t.Errorf("the note holds %q: %v", got, err)
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"notesmcp/notes/internal/disk"
@@ -124,20 +126,27 @@ func (s Store) Commit(p Plan) (id string, err error) {
 	if err := s.record(c, p); err != nil {
 		return "", errors.Join(err, s.forget(c.ID))
 	}
-	for i, st := range p.Steps {
-		err := s.apply(st, tempName(c.ID, c.Notes[i]))
-		if err == nil {
-			continue
-		}
+	touched := make([]bool, len(p.Steps))
+	apply := func(i int) error {
+		st := p.Steps[i]
+		err := s.apply(st, tempName(c, i))
 		// A note that someone else changed is left to them, even if they
 		// did just what this step would have done.
-		if c.Notes = c.Notes[:i+1]; errors.Is(err, disk.ErrChanged) && !c.Notes[i].moves() {
-			c.Notes = c.Notes[:i]
+		touched[i] = !errors.Is(err, disk.ErrChanged) || c.Notes[i].moves()
+		if err != nil {
+			return &NoteError{cmp.Or(st.From, st.To), err}
 		}
-		if s.rollBack(c) != nil {
+		return nil
+	}
+	last := len(p.Steps) - 1
+	if err = each(last, apply); err == nil {
+		err = apply(last)
+	}
+	if err != nil {
+		if s.rollBack(c, touched) != nil {
 			err = errors.Join(err, ErrHalfDone)
 		}
-		return "", &NoteError{cmp.Or(st.From, st.To), err}
+		return "", err
 	}
 	if p.Undoes != nil {
 		s.Prune(p.Undoes.Folders)
@@ -158,18 +167,21 @@ func (s Store) record(c *Change, p Plan) error {
 	if err := errors.Join(s.Mkdir(path.Join(dayDir(c.ID), "by-name"), 0o700), s.Mkdir(dir, 0o700)); err != nil {
 		return err
 	}
-	for i, n := range c.Notes {
-		if n.Copy != "" {
-			if err := s.WritePrivate(path.Join(dir, n.Copy), p.Steps[i].Before); err != nil {
-				return err
-			}
-		}
+	err := each(len(c.Notes), func(i int) error {
+		n := c.Notes[i]
 		for _, name := range n.Paths() {
 			// The line end comes first, to close a line that a crash cut.
 			if err := s.Append(shortcut(dayDir(c.ID), name), []byte("\n"+c.ID)); err != nil {
 				return err
 			}
 		}
+		if n.Copy == "" {
+			return nil
+		}
+		return s.WritePrivate(path.Join(dir, n.Copy), p.Steps[i].Before)
+	})
+	if err != nil {
+		return err
 	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -213,8 +225,28 @@ func (n Note) moves() bool { return n.From != "" && n.To != "" && n.From != n.To
 
 // tempName is beside the note, so that a rename never crosses a mount, and
 // follows from the record, so that it can be cleared up after a crash.
-func tempName(id string, n Note) string {
-	return path.Join(path.Dir(cmp.Or(n.From, n.To)), ".notes-mcp-"+id)
+func tempName(c *Change, i int) string {
+	return path.Join(path.Dir(cmp.Or(c.Notes[i].From, c.Notes[i].To)), fmt.Sprintf(".notes-mcp-%s-%d", c.ID, i+1))
+}
+
+// each calls f for 0 to n-1, until one fails. Many are run side by side, since
+// a disk flushes several files in the time of one.
+func each(n int, f func(i int) error) error {
+	const mostWorkers, leastWork = 32, 8
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	errs := make([]error, min(mostWorkers, 1+n/leastWork))
+	for w := range errs {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+				if errs[w] = f(int(i)); errs[w] != nil {
+					next.Store(int64(n))
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return cmp.Or(errs...)
 }
 
 // forget removes the record of a change that did not happen.

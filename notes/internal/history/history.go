@@ -15,8 +15,8 @@
 //
 // ID is the time in UTC, as 20270102-153000-123, and DAY is its first part.
 //
-// A change is marked as pending, recorded, applied one note after another,
-// and unmarked. Its last step decides: after a crash, a pending change whose
+// A change is marked as pending, recorded, applied and unmarked. Its last step
+// is taken after all the others, and decides: after a crash, a pending change whose
 // last step was taken stands, and any other is rolled back.
 package history
 
@@ -71,7 +71,7 @@ type Change struct {
 	Time    time.Time `json:"time"`
 	Action  string    `json:"action"`
 	Undoes  string    `json:"undoes,omitempty"`
-	Notes   []Note    `json:"notes"`             // in the order they were written
+	Notes   []Note    `json:"notes"`             // the last is written last
 	Folders []string  `json:"folders,omitempty"` // made for them, outermost first
 }
 

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -126,13 +128,12 @@ func eachScenario(t *testing.T, test func(*testing.T, scenario)) {
 
 // with returns s with a fault that is told how many operations went before.
 func (c scenario) with(s Store, fault func(n int, op string) error) Store {
-	n := -1
+	var count atomic.Int64
 	s.Intercept = func(op string, run func() error) error {
 		if c.portable && (op == "exchange" || op == "claim") {
 			return errors.ErrUnsupported
 		}
-		n++
-		if err := fault(n, op); err != nil || op == "sync" { // flushing would only slow the tests
+		if err := fault(int(count.Add(1))-1, op); err != nil || op == "sync" { // flushing would only slow the tests
 			return err
 		}
 		return run()
@@ -212,6 +213,30 @@ func TestCrashAtEachOperation(t *testing.T) {
 			c.expectOneOutcome(t, s, at, err == nil)
 		}
 	})
+}
+
+func TestCrashInALargeChange(t *testing.T) {
+	before, after := files{}, files{}
+	var steps []Step
+	for i := range 24 {
+		name := fmt.Sprint(i, ".md")
+		before[name], after[name] = "old", "new"
+		steps = append(steps, step(name, name, "old", "new"))
+	}
+	for at, done := 0, false; !done; at += 37 {
+		s := newStore(t, before)
+		_, err := scenario{}.with(s, func(n int, _ string) error {
+			if n >= at {
+				return errInjected
+			}
+			return nil
+		}).Commit(Plan{Steps: steps})
+		done = err == nil
+		check(t, s.Settle(anyChange))
+		if got := contents(t, s, "."); !maps.Equal(got, after) && (done || !maps.Equal(got, before)) {
+			t.Fatalf("operation %d: the folder is %q", at, got)
+		}
+	}
 }
 
 func TestOutsideSaveAtEachOperationSurvives(t *testing.T) {

@@ -113,20 +113,23 @@ func (s Store) settle(c *Change) error {
 		waiting = holds(from, last.Before)
 	}
 	if waiting {
-		return s.rollBack(c)
+		return s.rollBack(c, slices.Repeat([]bool{true}, len(c.Notes)))
 	}
-	if err := s.Discard(tempName(c.ID, last)); err != nil {
+	if err := s.Discard(tempName(c, len(c.Notes)-1)); err != nil {
 		return err
 	}
 	return s.Discard(path.Join(pendingDir, c.ID))
 }
 
-// rollBack takes back what was applied of c, last step first, and forgets c.
-// It can be interrupted and run again. A note that was edited since is left
-// as it is.
-func (s Store) rollBack(c *Change) error {
-	for _, n := range slices.Backward(c.Notes) {
-		if err := s.revert(c, n); err != nil {
+// rollBack takes back what was applied to the notes that c may have touched,
+// last step first, and forgets c. It can be interrupted and run again. A note
+// that was edited since is left as it is.
+func (s Store) rollBack(c *Change, touched []bool) error {
+	for i, n := range slices.Backward(c.Notes) {
+		if !touched[i] {
+			continue
+		}
+		if err := s.revert(c, i); err != nil {
 			return &NoteError{cmp.Or(n.From, n.To), err}
 		}
 	}
@@ -134,8 +137,8 @@ func (s Store) rollBack(c *Change) error {
 	return s.forget(c.ID)
 }
 
-func (s Store) revert(c *Change, n Note) error {
-	temp := tempName(c.ID, n)
+func (s Store) revert(c *Change, i int) error {
+	n, temp := c.Notes[i], tempName(c, i)
 	if err := s.Discard(temp); err != nil {
 		return err
 	}

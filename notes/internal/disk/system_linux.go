@@ -22,6 +22,18 @@ func renameExclusive(root *os.Root, from, to string) error {
 	return renameat2(root, from, to, unix.RENAME_NOREPLACE)
 }
 
+// openForWriting reports whether some process is known to have name open for
+// writing: the kernel grants no read lease then. Closing f gives the lease up.
+func openForWriting(root *os.Root, name string) bool {
+	f, err := root.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	_, err = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
+	return errors.Is(err, unix.EAGAIN)
+}
+
 func renameat2(root *os.Root, from, to string, flags uint) error {
 	fromDir, err := root.Open(path.Dir(from))
 	if err != nil {

@@ -10,3 +10,5 @@ import (
 func exchange(*os.Root, string, string) error { return errors.ErrUnsupported }
 
 func renameExclusive(*os.Root, string, string) error { return errors.ErrUnsupported }
+
+func openForWriting(*os.Root, string) bool { return false }
