@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -203,6 +204,7 @@ func (x *exchange) end() {
 
 func (x *exchange) trace(direction protocol.Direction, message []byte) {
 	if x.tap != nil {
-		x.tap(direction, message)
+		// A tap expects one line. In JSON a line break can only be white space.
+		x.tap(direction, []byte(strings.NewReplacer("\r", " ", "\n", " ").Replace(string(message))))
 	}
 }

@@ -116,6 +116,19 @@ func TestStatuses(t *testing.T) {
 	}
 }
 
+func TestTapSeesOneLineForEachMessage(t *testing.T) {
+	withSite(t, Options{}, func(t *testing.T, s *site) {
+		c, seen := s.client(older, "").Connect(), make(chan string, 2)
+		s.server.Tap = func(_ protocol.Direction, line []byte) { seen <- string(line) }
+		c.Do(c.Raw(http.MethodPost, "{\"jsonrpc\":\"2.0\",\n\"id\":7,\"method\":\"ping\"}"))
+		for _, want := range []string{`{"jsonrpc":"2.0", "id":7,"method":"ping"}`, `{"jsonrpc":"2.0","id":7,"result":{}}`} {
+			if got := <-seen; got != want {
+				t.Errorf("saw %s, want %s", got, want)
+			}
+		}
+	})
+}
+
 func TestHugeAndSlowBodies(t *testing.T) {
 	const head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
 	for name, c := range map[string]struct {
