@@ -57,6 +57,9 @@ func Register(server *dispatch.Server, options Options) {
 	server.Instructions, server.Watch = o.instructions(), o.watch
 	o.addSearchTools()
 	o.addReadTools()
+	if o.Write {
+		o.addWriteTools()
+	}
 	o.addResources()
 	o.addPrompt()
 }

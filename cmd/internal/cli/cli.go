@@ -78,6 +78,14 @@ func (a *app) commands() []command {
 			"config cursor --http 127.0.0.1:8000",
 		},
 	}, {
+		name: "history", operands: "[PATH]", most: 1, run: a.history, flags: []*pflag.FlagSet{g.history, g.notebook},
+		summary:  "List the changes made through the server, newest first",
+		examples: []string{"history --dir ~/notes", "history --purge diary.md --dir ~/notes"},
+	}, {
+		name: "undo", operands: "CHANGE", least: 1, most: 1, run: a.undo, flags: []*pflag.FlagSet{g.undo, g.notebook},
+		summary:  "Take back a change that history lists",
+		examples: []string{"undo CHANGE --dry-run --dir ~/notes"},
+	}, {
 		name: "version", run: a.version,
 		summary:  "Print the version and the protocol revisions",
 		examples: []string{"version"},
