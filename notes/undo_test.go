@@ -127,7 +127,7 @@ func TestAHalfDoneMoveIsSettledAtTheNextStart(t *testing.T) {
 	d.reopen(Options{Write: true}).expect(files)
 }
 
-// The sample was written by the first release of the format. It is never to be
+// The sample is what format 1 looks like on disk. It is never to be
 // regenerated: every later version must pass this test as it stands.
 func TestHistoryFormat1StaysReadable(t *testing.T) {
 	needsUnix(t)
