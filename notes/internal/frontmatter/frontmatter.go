@@ -77,15 +77,22 @@ func Parse(text []byte) Block {
 
 // parse reads the lines between the fences. Errors number them from firstLine.
 func (f Format) parse(source []byte, firstLine int) (Properties, error) {
-	switch {
-	case len(source) > maxSize:
+	if len(source) > maxSize {
 		return nil, errTooLarge
-	case f == TOML:
-		return parseTOML(source, firstLine)
-	default:
-		return parseYAML(source, firstLine)
 	}
+	if bytes.Contains(source, []byte("\u00A0")) {
+		if at := noBreakSpace.FindIndex(source); at != nil {
+			return nil, fmt.Errorf("line %d: a no-break space follows the key, where a plain space is needed", firstLine+bytes.Count(source[:at[1]], []byte("\n")))
+		}
+	}
+	if f == TOML {
+		return parseTOML(source, firstLine)
+	}
+	return parseYAML(source, firstLine)
 }
+
+// noBreakSpace finds what a paste from a web page leaves, and YAML may take for part of a longer key.
+var noBreakSpace = regexp.MustCompile(`(?m)^[\w-]+(:| ?=)\x{A0}`)
 
 var keyLine = regexp.MustCompile(`\A(\s*#.*\n)*\s*["']?[\pL\pN_][\pL\pN_ .-]*["']?:`)
 

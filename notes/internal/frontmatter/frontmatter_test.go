@@ -34,6 +34,7 @@ func TestParse(t *testing.T) {
 
 		{text: "---\na: 1\ntitle: Plan: phase two\n---\nBody", body: "Body", problem: "not valid YAML: line 3"},
 		{text: "---\na: 1\na: 2\n---\nBody", body: "Body", problem: `line 3: the key "a" appears twice`},
+		{text: "---\na: 1\ntitle:\u00A0Plan: two\n---\nBody", body: "Body", problem: "line 3: a no-break space"},
 		{text: "---\ntitle:Plan\n---\nBody", body: "Body", problem: "a space after each colon"},
 		{text: "+++\na = 1\nb = \n+++\nBody", body: "Body", problem: "not valid TOML: line 3"},
 		{text: "---\nText\n---\nMore", body: "---\nText\n---\nMore", problem: "it is a rule"},

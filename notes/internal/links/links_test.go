@@ -144,6 +144,7 @@ func TestMove(t *testing.T) {
 		{"é.md", "ü/é.md", nil, "n.md", "[x](%c3%a9.md)", "[x](%C3%BC/%c3%a9.md)"},
 		{"g/index.md", "h/index.md", nil, "n.md", "[x](g/) [x](/g) [[g]]", "[x](h/) [x](/h) [[h]]"},
 		{"a___b.md", "a___c.md", nil, "n.md", "[[a/b]] [x]([[a/b]])", "[[a/c]] [x]([[a/c]])"},
+		{"a.md", "d/b.md", nil, "n.md", "[[a]] [[a|c]]\n\n[a]: a.md 'A'\n[a|c]: a.md", "[[b]] [[b|c]]\n\n[b]: d/b.md 'A'\n[b|c]: d/b.md"},
 		{"a.b.md", "a.c.md", nil, "n.md", "[[shown|dendron://v/a.b#top]]", "[[shown|dendron://v/a.c#top]]"},
 
 		// The new name must neither capture links to another note, nor lose its own to one.

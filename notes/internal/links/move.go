@@ -1,6 +1,7 @@
 package links
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -51,8 +52,14 @@ func (m *Move) Rewrite(source string, text []byte) ([]byte, error) {
 	var edits []splice.Edit
 	var changed []markdown.Link
 	seen := map[int]bool{} // reference links share their definition
+	renamed := map[string]string{}
 	for i, link := range doc.Links {
 		target := m.retarget(source, link)
+		if link.Kind == markdown.Wiki {
+			renamed[link.Target] = target
+		} else if link.Kind == markdown.Definition {
+			edits = append(edits, relabel(text, link, renamed)...)
+		}
 		if target == link.Target {
 			continue
 		}
@@ -61,7 +68,7 @@ func (m *Move) Rewrite(source string, text []byte) ([]byte, error) {
 			edits = append(edits, splice.Edit{Start: link.Start, End: link.End, Text: spell(target, link, doc.Front, text)})
 		}
 	}
-	if edits == nil {
+	if changed == nil {
 		return text, nil
 	}
 	rewritten := splice.Apply(text, edits)
@@ -72,6 +79,18 @@ func (m *Move) Rewrite(source string, text []byte) ([]byte, error) {
 			changed[0].Target, changed[0].Line, source, m.to)
 	}
 	return rewritten, nil
+}
+
+// relabel renames the label of a definition along with the wiki links before it.
+// Foam writes "[name]: path" so that other programs can follow [[name]].
+func relabel(text []byte, definition markdown.Link, renamed map[string]string) []splice.Edit {
+	start := bytes.LastIndexByte(text[:definition.Start], '\n') + len("\n[")
+	if end := bytes.IndexAny(text[start:], "]#|"); end > 0 && text[start-1] == '[' {
+		if name, ok := renamed[string(text[start:start+end])]; ok {
+			return []splice.Edit{{Start: start, End: start + end, Text: name}}
+		}
+	}
+	return nil
 }
 
 // place returns where a note will be.

@@ -41,15 +41,16 @@ func blockRules(mdx bool) []util.PrioritizedValue[parser.BlockParser] {
 		parser.NewThematicBreakParser(),
 		shallow{parser.NewListParser()},
 		parser.NewListItemParser(),
-		parser.NewATXHeadingParser(),
 		shallow{parser.NewBlockquoteParser()},
 	}
 	if mdx {
 		// MDX has neither indented code nor HTML blocks: what stands inside a
 		// component is Markdown, however far it is indented.
-		rules = append(rules, indented{&mdxFence{BlockParser: parser.NewFencedCodeBlockParser()}}, indented{parser.NewParagraphParser()})
+		fence := &mdxFence{BlockParser: parser.NewFencedCodeBlockParser()}
+		rules = append(rules, indented{parser.NewATXHeadingParser()}, indented{fence}, indented{parser.NewParagraphParser()})
 	} else {
-		rules = append(rules, parser.NewCodeBlockParser(), parser.NewFencedCodeBlockParser(), parser.NewHTMLBlockParser(), parser.NewParagraphParser())
+		rules = append(rules, parser.NewATXHeadingParser(), parser.NewCodeBlockParser(),
+			parser.NewFencedCodeBlockParser(), parser.NewHTMLBlockParser(), parser.NewParagraphParser())
 	}
 	prioritized := make([]util.PrioritizedValue[parser.BlockParser], len(rules))
 	for i, rule := range rules {
@@ -130,20 +131,25 @@ type indented struct{ parser.BlockParser }
 
 func (indented) CanAcceptIndentedLine() bool { return true }
 
-// mdxFence lets a code fence close at any indentation.
+// mdxFence lets a code fence close at any indentation, and open after the marker
+// of a list item that is indented too far for goldmark to see.
 type mdxFence struct {
 	parser.BlockParser
 	fence []byte // the marks that opened the current block
 }
 
+func (*mdxFence) Trigger() []byte { return []byte("`~-+*0123456789") }
+
 func (f *mdxFence) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
-	node, state := f.BlockParser.Open(parent, reader, pc)
-	if node != nil {
-		line = bytes.TrimSpace(line)
-		f.fence = line[:runEnd(line, 0)]
+	rest := bytes.TrimLeft(line, " \t-+*0123456789.)")
+	if !bytes.HasPrefix(rest, []byte("```")) && !bytes.HasPrefix(rest, []byte("~~~")) {
+		return nil, parser.NoChildren
 	}
-	return node, state
+	f.fence = rest[:runEnd(rest, 0)]
+	defer pc.SetBlockOffset(pc.BlockOffset())
+	pc.SetBlockOffset(len(line) - len(rest))
+	return f.BlockParser.Open(parent, reader, pc)
 }
 
 func (f *mdxFence) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {

@@ -21,6 +21,9 @@ const (
 	Invalid // some bytes are not text; they read as U+FFFD, and cannot be written back
 )
 
+// bareCR is added to an Encoding when every line ends in a CR alone.
+const bareCR Encoding = 1 << 7
+
 // ErrInvalid describes a file whose Encoding is Invalid.
 var ErrInvalid = errors.New("the file is not UTF-8, so some characters show as \uFFFD; save it as UTF-8")
 
@@ -37,9 +40,20 @@ func (e Encoding) codec() encoding.Encoding {
 	}
 }
 
-// Decode returns a file's text as UTF-8 without a byte order mark. Line ends
+// Decode returns a file's text as UTF-8 without a byte order mark. LF and CRLF
 // stay as they are. Plain UTF-8 is not copied.
-func Decode(raw []byte) (text []byte, enc Encoding) {
+func Decode(raw []byte) ([]byte, Encoding) {
+	text, enc := decode(raw)
+	if bytes.Contains(text, newline) || !bytes.Contains(text, []byte("\r")) {
+		return text, enc
+	}
+	if enc != Invalid {
+		enc |= bareCR
+	}
+	return bytes.ReplaceAll(text, []byte("\r"), newline), enc
+}
+
+func decode(raw []byte) (text []byte, enc Encoding) {
 	switch {
 	case bytes.HasPrefix(raw, []byte("\xEF\xBB\xBF")):
 		enc = UTF8BOM
@@ -62,6 +76,8 @@ func (e Encoding) Encode(text []byte) ([]byte, error) {
 	switch {
 	case e == Invalid:
 		return nil, ErrInvalid
+	case e&bareCR != 0:
+		return (e &^ bareCR).Encode(bytes.ReplaceAll(text, newline, []byte("\r")))
 	case e == UTF8:
 		return text, nil
 	case len(text) == 0: // the UTF-16 encoders write no mark for no text

@@ -77,8 +77,8 @@ func (s *scanner) htmlTag(i int) int {
 			return max(end+1, s.find(end, "</"+string(name)+">"))
 		}
 	case "pre", "code":
-		if start == i+1 && i >= s.codeEnd {
-			s.codeEnd = s.find(end, "</"+string(name)+">")
+		if start == i+1 {
+			s.startCode(end, "</"+string(name)+">")
 		}
 	case "br", "hr", "p", "div", "li", "td", "th", "tr", "dt", "dd", "summary", "h1", "h2", "h3", "h4", "h5", "h6":
 		if n := len(s.out); i > 0 && n > 0 && !util.IsSpace(s.out[n-1]) { // these part words
@@ -107,7 +107,7 @@ func (s *scanner) attributeEnd(i int) int {
 			s.addLink(s.pathLink(value+1, end-1))
 		}
 		return end
-	case quote == '{' && s.mdx:
+	case quote == '{' && (s.mdx || s.excerpt):
 		return s.expressionEnd(value)
 	}
 	n := bytes.IndexAny(s.src[value:], " \t\r\n\"'=<>`")

@@ -13,7 +13,7 @@ import (
 type scanner struct {
 	mdx, dendron bool // the note's dialect
 	heading      bool // the block is a heading, where an image's description is not text
-	excerpt      bool // the note's definitions are unknown
+	excerpt      bool // the note's dialect and definitions are unknown
 
 	src     []byte
 	base    int // the offset of src in the note
@@ -158,6 +158,13 @@ func (s *scanner) find(i int, closer string) int {
 	}
 	s.giveUp(i, len(s.src))
 	return 0
+}
+
+// startCode takes what lies between i and closer for code.
+func (s *scanner) startCode(i int, closer string) {
+	if i >= s.codeEnd {
+		s.codeEnd = s.find(i, closer)
+	}
 }
 
 func (s *scanner) erase(at, n int) {

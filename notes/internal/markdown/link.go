@@ -15,6 +15,9 @@ type bracket struct {
 	image            bool
 }
 
+// maxOpenBrackets is how many may wait to be closed before they are taken for text.
+const maxOpenBrackets = 1000
+
 // definition is a line such as "[label]: target".
 type definition struct {
 	link   Link // with no Target if it leads to a URL
@@ -28,6 +31,9 @@ func (s *scanner) openBracket(i, open int) int {
 			s.out = append(s.out, s.wikiLink(open+2, end-2)...)
 			return end
 		}
+	}
+	if len(s.brackets) == maxOpenBrackets {
+		s.brackets, s.linkedBelow = s.brackets[:0], 0
 	}
 	s.brackets = append(s.brackets, bracket{int32(open), int32(len(s.out)), int32(len(s.delimiters)), int32(len(s.tags)), open > i})
 	return s.literal(i, open+1)

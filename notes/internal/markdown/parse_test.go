@@ -94,15 +94,16 @@ func TestTitle(t *testing.T) {
 
 func TestTags(t *testing.T) {
 	check(t, "a.md", func(d *Doc, _ string) []string { return d.Tags }, map[string]string{
-		"#1920s, #thé and #home/garden.":                          "1920s|thé|home/garden",
-		"#123 #1-2 `#fff` page#top \\#no &#35;no # no ##no":       "",
-		"https://example.com/#top [a](#b) [[#c]] (#12) [d #e](f)": "",
-		"```\n#fff\n```\n\n    #fff\n\n<!-- #no -->":              "",
-		"<b style='color: #fff'>a</b> <code>b #fff</code>":        "",
-		"<pre>\n#include\n</pre>\n<style>\n#id {}\n</style>":      "",
-		"# Title #one\n- #two\n> **#three** _#four_\n|#five|":     "one|two|three|four|five",
-		"今天，#读书 #हिन्दी #🌱 #0🌲":                                   "读书|हिन्दी|🌱|0🌲",
-		"---\ntags: [Work]\n---\n#work #WORK #play":               "Work|play",
+		"#1920s, #thé and #home/garden.":                           "1920s|thé|home/garden",
+		"#123 #1-2 `#fff` page#top \\#no &#35;no # no ##no":        "",
+		"https://example.com/#top [a](#b) [[#c]] (#12) [d #e](f)":  "",
+		"```\n#fff\n```\n\n    #fff\n\n<!-- #no -->":               "",
+		"<b style='color: #fff'>a</b> <code>b #fff</code>":         "",
+		"<pre>\n#include\n</pre>\n<style>\n#id {}\n</style>":       "",
+		"# Title #one\n- #two\n> **#three** _#four_\n|#five|":      "one|two|three|four|five",
+		"今天，#读书 #हिन्दी #🌱 #0🌲":                                    "读书|हिन्दी|🌱|0🌲",
+		"---\ntags: [Work]\n---\n#work #WORK #play":                "Work|play",
+		"- a\n  #+BEGIN_QUERY\n  (and #no)\n  #+END_QUERY\n  #yes": "yes",
 		"#a.b.":                  "a",
 		dendron + "#a.b. #.c":    "a.b",
 		"#caf\u00e9 #cafe\u0301": "caf\u00e9",
@@ -169,10 +170,15 @@ func TestMDX(t *testing.T) {
 	check(t, "a.mdx", showLinks, map[string]string{text: "4:d.mdx"})
 }
 
+func TestMDXBlocksOpenAtAnyDepth(t *testing.T) {
+	check(t, "a.mdx", showHeadings, map[string]string{"<A>\n    1.  ```sh\n        # no\n        ```\n    ## B\n    2. c\n</A>": "2 B 5-7"})
+}
+
 func TestPlain(t *testing.T) {
 	for lines, want := range map[string]string{
 		"## Learn C# ##\r\n\r\n> 1. **a\r\n> b** [c][d] e[1][2]\r\n": "Learn C#\n\na\nb c e[1][2]\n",
 		"      - `a\n      - b` #tag -1 3.5":                         "`a\nb` #tag -1 3.5",
+		"[[a|b]] [[c|d.e]] <F g={1}>h":                               "b c h",
 		"| a | b |\n|---|:-:|\n":                                     "| a | b |\n\n",
 	} {
 		if got := Plain([]byte(lines)); string(got) != want {
@@ -192,6 +198,7 @@ func TestDecode(t *testing.T) {
 		{"\xFF\xFE\xE9\x00\x3C\xD8\x31\xDF", "é🌱", UTF16LE},
 		{"\xFE\xFF\x00\xE9", "é", UTF16BE},
 		{"\xFF\xFE", "", UTF16LE},
+		{"a\rb\r", "a\nb\n", UTF8 | bareCR},
 		{"caf\xE9", "caf\uFFFD", Invalid},
 		{"\xEF\xBB\xBFcaf\xE9", "caf\uFFFD", Invalid},
 		{"\xFF\xFEa\x00b", "a\uFFFD", Invalid},

@@ -10,6 +10,9 @@ import (
 
 // tag reads #tag and Logseq's #[[two words]]. Tags stay in the reader's text.
 func (s *scanner) tag(i int) int {
+	if s.has(i, "#+BEGIN_SRC") || s.has(i, "#+BEGIN_EXAMPLE") || s.has(i, "#+BEGIN_QUERY") { // Logseq's code
+		s.startCode(i, "#+END_")
+	}
 	before, _ := utf8.DecodeLastRune(bytes.TrimRight(s.src[:i], "*_~="))
 	opens := before == utf8.RuneError || unicode.IsSpace(before) || before == '|' ||
 		before >= utf8.RuneSelf && unicode.IsPunct(before) // text without spaces: ，#标签

@@ -26,7 +26,8 @@ func (s *scanner) wikiLink(start, stop int) []byte {
 	shown := s.src[start:stop]
 	if bar := bytes.IndexByte(shown, '|'); bar >= 0 {
 		left, right := bytes.TrimSuffix(shown[:bar], []byte(`\`)), shown[bar+1:] // a table escapes the bar
-		if s.dendron || bytes.HasPrefix(bytes.TrimSpace(right), []byte(vault)) {
+		dotted := bytes.Contains(right, []byte(".")) && !bytes.Contains(right, []byte(" "))
+		if s.dendron || s.excerpt && dotted || bytes.HasPrefix(bytes.TrimSpace(right), []byte(vault)) {
 			start, shown = stop-len(right), left
 		} else {
 			stop, shown = start+len(left), right
