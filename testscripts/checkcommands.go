@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -74,9 +73,7 @@ func (c *conversation) list(in input) error {
 }
 
 func (c *conversation) tour(input) error {
-	const unknown = `{"name":"mcp-conform-unknown","uri":"mcp-conform://unknown"}`
-	requests := slices.Concat(c.survey.requests, []request{{"mcp-conform/unknown", ""}, {"resources/read", unknown}, {"prompts/get", unknown}})
-	for _, r := range requests {
+	for _, r := range c.survey.requests {
 		// A missing reply is another check's business.
 		reply, err := c.server.request(r.method, r.params)
 		if err != nil {

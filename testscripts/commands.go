@@ -28,6 +28,7 @@ type conversation struct {
 	setEnv  []string // those that it has set since
 
 	survey  *survey // set when the script is a built-in check
+	started bool    // the check has said start
 	settled bool    // the check has said settle
 }
 
@@ -79,6 +80,7 @@ func (c *conversation) execute(name string, cmd command, in input) (err error) {
 				return err
 			}
 			c.server.forget()
+			c.started = false
 		}
 	}
 	return cmd.run(c, in)
@@ -101,6 +103,7 @@ func (c *conversation) setenv(in input) error {
 
 func (c *conversation) start(in input) (err error) {
 	c.server.dismiss()
+	c.started = true
 	if len(in.words) == 0 {
 		c.server, err = c.config.start(c.ctx, c.setEnv)
 		return err
@@ -213,8 +216,7 @@ func (c *conversation) close(in input) error {
 	if err := c.server.stop(c.config.timeout()); err != nil {
 		return err
 	}
-	_, stderr := c.server.report()
-	fmt.Fprint(c.ts.Stderr(), stderr)
+	fmt.Fprint(c.ts.Stderr(), c.server.evidence().Stderr)
 	if m, ok := c.server.take(c.stray); ok {
 		return notJSON(m)
 	}

@@ -2,18 +2,13 @@ package testscripts
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
-
-// mostStalls is how many checks in a row may time out before a server counts as hung.
-const mostStalls = 3
 
 // Conform runs the built-in checks against config.Command as subtests, and
 // returns their results. A broken MUST fails its subtest; a warning is logged.
@@ -47,8 +42,7 @@ func RunChecks(ctx context.Context, config Config) iter.Seq2[Result, error] {
 		for _, s := range surveys {
 			r.dismiss()
 			for _, check := range checks {
-				result, err := r.check(s, check)
-				if !yield(result, err) || err != nil {
+				if result := r.check(s, check); !yield(result, ctx.Err()) || ctx.Err() != nil {
 					return
 				}
 			}
@@ -63,7 +57,6 @@ type checker struct {
 	command []string
 	timeout time.Duration
 	server  *client // past its handshake, or nil
-	stalls  int
 }
 
 func (r *checker) dismiss() {
@@ -71,10 +64,7 @@ func (r *checker) dismiss() {
 	r.server = nil
 }
 
-func (r *checker) check(s *survey, check Check) (Result, error) {
-	if r.stalls >= mostStalls {
-		return Result{}, fmt.Errorf("the server hangs: %d checks in a row timed out, so the rest were not run", r.stalls)
-	}
+func (r *checker) check(s *survey, check Check) Result {
 	rule, applies := check.Rule(s.revision)
 	result := Result{Name: check.Name, Status: Skipped, Reason: "not in this revision"}
 	if applies {
@@ -87,7 +77,7 @@ func (r *checker) check(s *survey, check Check) (Result, error) {
 	if result.Status == Failed && rule.Level != "MUST" {
 		result.Status = Warned
 	}
-	return result, r.ctx.Err()
+	return result
 }
 
 // attempt runs a check's script, and reports whether its server had served others.
@@ -110,17 +100,9 @@ func (r *checker) attempt(s *survey, check Check) (result Result, inherited bool
 	}
 	result = c.run(checkCommands())
 	inherited = r.server != nil && c.server == r.server
-	if r.server = c.server; r.server == nil || result.Status == Skipped {
-		return result, inherited
-	}
-	switch {
-	case !r.server.stalled:
-		r.stalls = 0
-	case !inherited:
-		r.stalls++
-	}
+	r.server = c.server
 	// A check that starts its own server may have left it in any state.
-	if result.Status == Failed || r.server.gone() || strings.Contains(check.script, "\nstart\n") {
+	if r.server != nil && (result.Status == Failed || r.server.gone() || c.started) {
 		r.dismiss()
 	}
 	return result, inherited

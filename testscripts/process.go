@@ -222,9 +222,9 @@ func (p *process) stop(patience time.Duration) error {
 	}
 }
 
-// report returns the lines sent and received, and the server's log.
-func (p *process) report() (transcript []string, stderr string) {
+// evidence returns a result that holds only the transcript and the server's log.
+func (p *process) evidence() Result {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.Clone(p.transcript), string(p.stderr)
+	return Result{Transcript: slices.Clone(p.transcript), Stderr: string(p.stderr)}
 }

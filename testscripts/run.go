@@ -101,13 +101,14 @@ func (c *conversation) run(table map[string]command) Result {
 			o.check(s.save(copyPath))
 		}
 	})
-	r := Result{Name: s.path, Status: o.status, Reason: o.reason}
-	if r.Status == Failed {
-		r.Reason = cmp.Or(r.Reason, lastPhase(o.log))
+	var r Result
+	if o.status == Failed {
+		o.reason = cmp.Or(o.reason, lastPhase(o.log))
 		if c.server != nil {
-			r.Transcript, r.Stderr = c.server.report()
+			r = c.server.evidence()
 		}
 	}
+	r.Name, r.Status, r.Reason = s.path, o.status, o.reason
 	return r
 }
 

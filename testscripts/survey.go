@@ -27,7 +27,7 @@ type survey struct {
 	revision string
 	// facts are the checks' variables and conditions. An empty one is false.
 	facts map[string]string
-	// requests are harmless ones that the server has answered with a result.
+	// requests are harmless ones that the server has answered.
 	requests []request
 }
 
@@ -53,7 +53,12 @@ func surveyAll(ctx context.Context, config Config) ([]*survey, error) {
 		}
 		greeting, err := greet(c, revision)
 		if err == nil && (config.Protocol == "" || config.Protocol == revision) {
-			surveys = append(surveys, newSurvey(c, revision, greeting))
+			s, err := newSurvey(c, revision, greeting)
+			if err != nil {
+				c.dismiss()
+				return nil, err
+			}
+			surveys = append(surveys, s)
 		}
 		c.dismiss()
 		if err == nil {
@@ -63,8 +68,8 @@ func surveyAll(ctx context.Context, config Config) ([]*survey, error) {
 			}
 			continue
 		}
+		refusal = c.evidence()
 		refusal.Reason = err.Error()
-		refusal.Transcript, refusal.Stderr = c.report()
 		if c.stalled && !stateless(revision) {
 			refusal.Reason += "; one that is slow to start needs a longer timeout"
 			break // silence to server/discover is allowed, but not to initialize
@@ -104,14 +109,14 @@ func greet(c *client, revision string) (*value, error) {
 	return nil, errors.New("server/discover does not offer " + revision)
 }
 
-func newSurvey(c *client, revision string, greeting *value) *survey {
-	s := &survey{revision: revision, facts: map[string]string{
-		"revision": revision, "clientInfo": clientInfo, "probe": "ping", "params": "{}",
-	}}
+func newSurvey(c *client, revision string, greeting *value) (*survey, error) {
+	s := &survey{revision: revision, facts: map[string]string{"revision": revision, "clientInfo": clientInfo, "params": "{}"}}
 	if stateless(revision) {
-		s.facts["stateless"], s.facts["probe"], s.facts["params"] = "true", "server/discover", `{"_meta":`+c.meta.String()+`}`
+		s.facts["stateless"], s.facts["params"] = "true", `{"_meta":`+c.meta.String()+`}`
 	}
-	s.requests = append(s.requests, request{method: s.facts["probe"]})
+	if err := s.findProbe(c); err != nil {
+		return nil, err
+	}
 	capabilities := greeting.get("capabilities")
 	for _, name := range []string{"tools", "resources", "prompts", "completions", "logging"} {
 		s.note(name, capabilities.get(name).is("object"))
@@ -130,7 +135,32 @@ func newSurvey(c *client, revision string, greeting *value) *survey {
 	if s.facts["prompts"] != "" {
 		s.findPrompt(c, s.list(c, "prompts/list", "prompts", "promptList"))
 	}
-	return s
+	// Last, since these may be the end of a frail server.
+	const unknown = `{"name":"mcp-conform-unknown","uri":"mcp-conform://unknown"}`
+	for _, r := range []request{{"mcp-conform/unknown", ""}, {"resources/read", unknown}, {"prompts/get", unknown}} {
+		if _, err := c.request(r.method, r.params); err != nil {
+			break
+		}
+		s.requests = append(s.requests, r)
+	}
+	return s, nil
+}
+
+// findProbe picks the request for checks that need any that succeeds, so that
+// a server without ping fails one check and not twenty.
+func (s *survey) findProbe(c *client) error {
+	methods := []string{"ping", "tools/list", "resources/list", "prompts/list"}
+	if stateless(s.revision) {
+		methods[0] = "server/discover"
+	}
+	for _, method := range methods {
+		if s.firstAnswered(c, method, []string{""}) == 0 {
+			s.facts["probe"] = method
+			return nil
+		}
+	}
+	return fmt.Errorf("the server accepts %s, but gives no result for any of %s\n%s",
+		s.revision, strings.Join(methods, ", "), c.evidence().Detail())
 }
 
 func (s *survey) note(fact string, holds bool) {

@@ -68,6 +68,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = runChecks(ctx, o, r)
 	}
 	r.summarize()
+	if ctx.Err() != nil {
+		err = context.Cause(ctx) // names the signal
+	}
 	if err != nil {
 		fmt.Fprintf(stderr, "mcp-conform: %v\n", err)
 	}

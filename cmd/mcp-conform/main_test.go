@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -13,9 +15,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	testscript.Main(withCanned{m}, map[string]func(){
 		"mcp-conform": main,
-		"canned":      serveCanned,
 		"mirror":      func() { _, _ = io.Copy(os.Stdout, os.Stdin) },
 		"show":        func() { fmt.Println(strconv.Quote(os.Getenv(os.Args[1]))) },
 		"flood": func() {
@@ -24,6 +25,20 @@ func TestMain(m *testing.M) {
 			}
 		},
 	})
+}
+
+// withCanned runs the tests with the canned server on the PATH. It starts
+// hundreds of times, and far quicker as a program of its own than as this one.
+type withCanned struct{ m *testing.M }
+
+func (w withCanned) Run() int {
+	// testscript.Main has put a folder of its own first, and will remove it.
+	bin := filepath.SplitList(os.Getenv("PATH"))[0]
+	if out, err := exec.Command("go", "build", "-o", bin, "notesmcp/testscripts/canned").CombinedOutput(); err != nil {
+		fmt.Printf("%v\n%s", err, out)
+		return 1
+	}
+	return w.m.Run()
 }
 
 func TestScripts(t *testing.T) {

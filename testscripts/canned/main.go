@@ -1,3 +1,10 @@
+// Canned is the server that mcp-conform's checks are tested against. It is right
+// in every point that they check, until it is given a fault. It shares no code
+// with dispatch, so the checks cannot just agree with that.
+//
+// A fault replaces -old by -new in the output for each line at which the input
+// so far matches -when. At the end of input the line is "EOF". In -new, EXIT and
+// HANG do what they say, LONG is a long text and HUNDRED is so many elements.
 package main
 
 import (
@@ -8,22 +15,16 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
-
-	"notesmcp/testscripts"
 )
 
-// A cannedServer is right in every point that is checked, until it is given a
-// fault. It shares no code with dispatch, so the checks cannot just agree with that.
-type cannedServer struct {
-	lean     bool // speaks only the stateless revision, and declares no completions
-	revision string
-	verbose  bool // the client has set a log level
+type server struct {
+	lean    bool // speaks only the stateless revision, and declares no completions
+	verbose bool // the client has set a log level
 }
 
-type cannedRequest struct {
+type request struct {
 	JSONRPC string
 	ID      json.RawMessage
 	Method  string
@@ -37,13 +38,12 @@ type cannedRequest struct {
 	}
 }
 
-// serveCanned is the main of the test server. Its fault rewrites the output for
-// each line at which the input so far matches -when. The words EXIT and HANG
-// in the output do what they say; at the end of input the line is "EOF".
-func serveCanned() {
-	var s cannedServer
-	flag.BoolVar(&s.lean, "lean", false, "")
-	when, old, replacement := flag.String("when", "", ""), flag.String("old", "", ""), flag.String("new", "", "")
+func main() {
+	var s server
+	flag.BoolVar(&s.lean, "lean", false, "leave out the handshake and completions")
+	when := flag.String("when", "", "a regular expression for the input")
+	old := flag.String("old", "", "a regular expression for the output")
+	replacement := flag.String("new", "", "what to put in its place")
 	record := flag.String("record", "", "a file for the input")
 	flag.Parse()
 	trigger, target := regexp.MustCompile("(?:"+*when+").*$"), regexp.MustCompile(*old)
@@ -72,7 +72,7 @@ func serveCanned() {
 	}
 }
 
-func (s *cannedServer) answerLine(line string) string {
+func (s *server) answerLine(line string) string {
 	var batch []json.RawMessage
 	switch {
 	case strings.TrimSpace(line) == "":
@@ -98,8 +98,8 @@ func notification(method, params string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/%s","params":%s}`+"\n", method, params)
 }
 
-func (s *cannedServer) answer(message []byte) string {
-	var r cannedRequest
+func (s *server) answer(message []byte) string {
+	var r request
 	if json.Unmarshal(message, &r) != nil || r.JSONRPC != "2.0" || string(r.ID) == "null" {
 		return failure(r.ID, -32600)
 	}
@@ -122,7 +122,7 @@ func (s *cannedServer) answer(message []byte) string {
 		return failure(r.ID, code)
 	}
 	if revision != nil {
-		fields = strings.TrimPrefix(fields+`,"resultType":"complete","ttlMs":0,"cacheScope":"private","_meta":{"`+prefix+`serverInfo":`+cannedInfo+`}`, ",")
+		fields = strings.TrimPrefix(fields+`,"resultType":"complete","ttlMs":0,"cacheScope":"private","_meta":{"`+prefix+`serverInfo":`+info+`}`, ",")
 	}
 	before := ""
 	if r.Method == "tools/call" && (s.verbose || level != nil) {
@@ -137,8 +137,8 @@ func (s *cannedServer) answer(message []byte) string {
 }
 
 const (
-	cannedInfo  = `{"name":"canned","version":"1"}`
-	cannedTools = `"tools":[` +
+	info  = `{"name":"canned","version":"1"}`
+	tools = `"tools":[` +
 		`{"name":"wipe","description":"Wipe.","inputSchema":{"type":"object","properties":{}}},` +
 		`{"name":"reset","description":"Reset.","annotations":{"readOnlyHint":false},"inputSchema":{"type":"object","properties":{"all":{"type":"boolean"}},"required":["all"]}},` +
 		`{"name":"count","description":"Count.","annotations":{"readOnlyHint":true},"inputSchema":{"type":"object","properties":{}},` +
@@ -148,17 +148,17 @@ const (
 )
 
 // result returns the fields of a request's result, or an error code.
-func (s *cannedServer) result(r cannedRequest, stateless bool) (fields string, code int) {
+func (s *server) result(r request, stateless bool) (fields string, code int) {
 	capabilities := `"capabilities":{"tools":{"listChanged":true},"resources":{"subscribe":true},"prompts":{},"logging":{},"completions":{}},"instructions":"Hello."`
 	if s.lean {
 		capabilities = strings.Replace(capabilities, `,"completions":{}`, "", 1)
 	}
 	switch p := r.Params; r.Method + " " + p.Name + p.URI + p.Ref.Name + p.Cursor {
 	case "initialize ":
-		if s.revision = p.ProtocolVersion; !slices.Contains(testscripts.Revisions(), s.revision) {
-			s.revision = "2025-11-25"
+		if p.ProtocolVersion < "2024" || p.ProtocolVersion > "2026" {
+			p.ProtocolVersion = "2025-11-25"
 		}
-		return `"protocolVersion":"` + s.revision + `","serverInfo":` + cannedInfo + "," + capabilities, 0
+		return `"protocolVersion":"` + p.ProtocolVersion + `","serverInfo":` + info + "," + capabilities, 0
 	case "server/discover ":
 		return `"supportedVersions":["2026-07-28"],` + capabilities, 0
 	case "logging/setLevel ":
@@ -167,7 +167,7 @@ func (s *cannedServer) result(r cannedRequest, stateless bool) (fields string, c
 	case "ping ", "resources/subscribe memo://a", "resources/unsubscribe memo://a":
 		return "", 0
 	case "tools/list ":
-		return cannedTools, 0
+		return tools, 0
 	case "tools/call count":
 		return `"content":[{"type":"text","text":"{ \"n\": 2.0 }"}],"structuredContent":{"n":2}`, 0
 	case "tools/call find":

@@ -1,0 +1,59 @@
+package testscripts_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"testing/fstest"
+
+	"notesmcp/testscripts"
+)
+
+func TestNotesConforms(t *testing.T) {
+	t.Parallel()
+	bin := t.TempDir()
+	if out, err := exec.Command("go", "build", "-o", bin, "notesmcp/cmd/notes-mcp").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	server := filepath.Join(bin, "notes-mcp")
+
+	notes := fstest.MapFS{"Soup #2 é 10%.md": {Data: []byte("# Soup\n\nLeeks. #food\n")}}
+	for i := range 250 { // more than a page
+		notes[fmt.Sprintf("%03d.md", i)] = &fstest.MapFile{Data: []byte("A note.\n")}
+	}
+	for _, revision := range testscripts.Revisions() {
+		t.Run(revision, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, notes); err != nil {
+				t.Fatal(err)
+			}
+			config := testscripts.Config{Command: []string{server, "--dir", dir, "--write", "--cache", "off"}, Protocol: revision}
+			for _, r := range testscripts.Conform(t, config) {
+				// The text block is for a model, and so is not the JSON that the specification suggests.
+				if r.Status == testscripts.Warned && r.Name != "call-serialized" {
+					t.Errorf("%s warns:\n%s", r.Name, r.Detail())
+				}
+			}
+			if entries, err := fs.ReadDir(os.DirFS(dir), "."); err != nil || len(entries) != len(notes) {
+				t.Errorf("the checks left %d files of %d: %v", len(entries), len(notes), err)
+			}
+		})
+	}
+
+	t.Run("the script in the docs", func(t *testing.T) {
+		page, err := os.ReadFile("../docs/conformance.md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join(t.TempDir(), "search.txtar")
+		if err := os.WriteFile(path, regexp.MustCompile("(?s)```txtar\n(.*?)```").FindSubmatch(page)[1], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		testscripts.Run(t, path, testscripts.Config{Command: []string{server}})
+	})
+}
