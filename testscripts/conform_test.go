@@ -2,7 +2,6 @@ package testscripts_test
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,13 +20,14 @@ func TestNotesConforms(t *testing.T) {
 	}
 	server := filepath.Join(bin, "notes-mcp")
 
-	notes := fstest.MapFS{"Soup #2 é 10%.md": {Data: []byte("# Soup\n\nLeeks. #food\n")}}
-	for i := range 250 { // more than a page
-		notes[fmt.Sprintf("%03d.md", i)] = &fstest.MapFile{Data: []byte("A note.\n")}
-	}
-	for _, revision := range testscripts.Revisions() {
+	for i, revision := range testscripts.Revisions() {
 		t.Run(revision, func(t *testing.T) {
 			t.Parallel()
+			notes := fstest.MapFS{"Soup #2 é 10%.md": {Data: []byte("# Soup\n\nLeeks. #food\n")}}
+			paged := i == 0 // once is enough, since each start of the server reads them all
+			for paged && len(notes) <= 1000 {
+				notes[fmt.Sprint(len(notes), ".md")] = &fstest.MapFile{Data: []byte("A note.\n")}
+			}
 			dir := t.TempDir()
 			if err := os.CopyFS(dir, notes); err != nil {
 				t.Fatal(err)
@@ -38,8 +38,11 @@ func TestNotesConforms(t *testing.T) {
 				if r.Status == testscripts.Warned && r.Name != "call-serialized" {
 					t.Errorf("%s warns:\n%s", r.Name, r.Detail())
 				}
+				if paged && r.Name == "cursor-stable" && r.Status == testscripts.Skipped {
+					t.Error("paging went unchecked")
+				}
 			}
-			if entries, err := fs.ReadDir(os.DirFS(dir), "."); err != nil || len(entries) != len(notes) {
+			if entries, err := os.ReadDir(dir); err != nil || len(entries) != len(notes) {
 				t.Errorf("the checks left %d files of %d: %v", len(entries), len(notes), err)
 			}
 		})
