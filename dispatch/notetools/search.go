@@ -1,6 +1,7 @@
 package notetools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -74,18 +75,19 @@ func (in searchArgs) advice() string {
 	return "No note matches. Try other words, or match=literal for part of a word."
 }
 
-// hitText spends few characters on anything but the passages:
+// hitText spends few characters on anything but the passages. It gives a heading
+// only where that changes, and the title stands for the first:
 //
 //	garden/shed.md: The shed
-//	# Paint
-//	12: [Repainted] it in May.
+//	 3: Built in 2001.
+//	 # Paint
+//	 12: [Repainted] it in May.
 func hitText(hit notes.Hit) string {
-	text, heading := named(hit.Path, hit.Title), ""
+	text, above := named(hit.Path, hit.Title), hit.Title
 	for _, snippet := range hit.Snippets {
-		if snippet.Heading != heading && snippet.Heading != "" {
-			text += "\n # " + snippet.Heading
+		if heading := cmp.Or(snippet.Heading, hit.Title); heading != above {
+			text, above = text+"\n # "+cmp.Or(snippet.Heading, "(no heading)"), heading
 		}
-		heading = snippet.Heading
 		text += fmt.Sprintf("\n %d: %s", snippet.Line, strings.ReplaceAll(snippet.Text, "\n", "\n  "))
 	}
 	return text

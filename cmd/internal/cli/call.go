@@ -40,6 +40,9 @@ func (a *app) call(ctx context.Context, operands []string) error {
 	}
 	result, err := a.request(ctx, client, name, pairs)
 	closeErr := client.Close()
+	if err != nil && strings.Contains(err.Error(), "Unknown tool") && len(a.otherServer) == 0 {
+		return fmt.Errorf("%w\n\"notes-mcp call tools/list\" lists the tools; those that change notes need --write", explain(err))
+	}
 	if err != nil {
 		return errors.Join(explain(err), closeErr)
 	}

@@ -176,9 +176,14 @@ func (c command) usage() string { return strings.TrimSpace("notes-mcp " + c.name
 func (c command) help() string {
 	text := fmt.Sprintf("%s.\n\nUsage:\n  %s\n\nExamples:\n  notes-mcp %s\n", c.summary, c.usage(), strings.Join(c.examples, "\n  notes-mcp "))
 	for _, group := range c.flags {
-		text += fmt.Sprintf("\n%s flags:\n%s", group.Name(), group.FlagUsagesWrapped(100))
+		text += fmt.Sprintf("\n%s flags:\n%s", group.Name(), flagHelp(group))
 	}
 	return text
+}
+
+func flagHelp(group *pflag.FlagSet) string {
+	const noise = "[=true|false]"
+	return strings.ReplaceAll(group.FlagUsagesWrapped(100), noise, strings.Repeat(" ", len(noise)))
 }
 
 func overview(commands []command) string {
@@ -198,7 +203,7 @@ Examples:
 Common flags:
 %s
 With no folder named, the server keeps its own writable notebook in %s.
-Run "notes-mcp help COMMAND" for a command's flags and examples.`, list, examples, commands[0].flags[0].FlagUsagesWrapped(100), ownNotebook)
+Run "notes-mcp help COMMAND" for a command's flags and examples.`, list, examples, flagHelp(commands[0].flags[0]), ownNotebook)
 }
 
 func (a *app) version(context.Context, []string) error {

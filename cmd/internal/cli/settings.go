@@ -55,7 +55,7 @@ func (s *settings) defineFlags() *pflag.FlagSet {
 		f.StringVar(&s.options.CacheDir, "cache", "", "cache the index in `DIR`, or \"off\" (NOTES_CACHE)")
 	})
 	s.groups.server = group("Server", func(f *pflag.FlagSet) {
-		f.BoolVar(&s.confirm, "confirm", true, "ask the user before a delete, where the host can")
+		f.BoolVar(&s.confirm, "confirm", true, "have the host ask before a delete; --confirm=false turns it off")
 		f.StringVar(&s.trace, "trace", "", "append every message to `FILE`")
 	})
 	s.groups.http = group("HTTP", s.http.Register)
