@@ -22,6 +22,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"notesmcp/notes/internal/folder"
 )
 
 // ErrChanged says that a name does not hold what the caller expected.
@@ -92,18 +94,14 @@ func (d Disk) List(dir string) (names []string, err error) {
 }
 
 // Shadows reports whether name only seems to exist, because the disk ignores
-// case and takes it for other.
+// case or Unicode form and takes it for other. It goes by the folder's listing:
+// some disks give each spelling of one file an inode number of its own.
 func (d Disk) Shadows(name, other string) (bool, error) {
-	if name == other || !strings.EqualFold(name, other) {
-		return false, nil
-	}
-	a, errA := d.Root.Lstat(name)
-	b, errB := d.Root.Lstat(other)
-	if errA != nil || errB != nil || !os.SameFile(a, b) {
+	if name == other || folder.Fold(name) != folder.Fold(other) || d.Missing(name) != nil {
 		return false, nil
 	}
 	names, err := d.List(path.Dir(name))
-	return !slices.Contains(names, path.Base(name)), err
+	return !slices.Contains(names, path.Base(name)) && slices.Contains(names, path.Base(other)), err
 }
 
 // Create makes name, which must be free, by way of the unused name temp.
