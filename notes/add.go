@@ -98,8 +98,8 @@ func (nb *Notebook) Add(ctx context.Context, a Addition) (Written, error) {
 	return w, nil
 }
 
-// vacancy checks that a note could be put at the path, and returns it with the
-// links among its folders resolved.
+// vacancy checks that a note could be put at the path, and returns it as the
+// index would name it.
 func (nb *Notebook) vacancy(note string) (string, error) {
 	for part := range strings.SplitSeq(note, "/") {
 		if len(part) > maxName || !utf8.ValidString(part) || strings.ContainsFunc(part, unicode.IsControl) {
@@ -113,7 +113,7 @@ func (nb *Notebook) vacancy(note string) (string, error) {
 	case err != nil:
 		return "", pathError(note, err)
 	}
-	return name, nil
+	return path.Join(nb.spelling(path.Dir(name)), path.Base(name)), nil
 }
 
 // twin returns a note in dir, other than except, whose name without extension

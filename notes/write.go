@@ -224,10 +224,18 @@ func (nb *Notebook) permit(paths ...string) error {
 	return nil
 }
 
-// realFolder returns dir with its links resolved, if notes in it are served.
+// realFolder returns dir as the index would name it, if notes in it are served.
 func (nb *Notebook) realFolder(dir string) (_ string, ok bool) {
 	name, _, err := nb.folder.Locate(path.Join(filepath.ToSlash(dir), "any note.md"))
-	return path.Dir(name), dir != "" && err == nil
+	return nb.spelling(path.Dir(name)), dir != "" && err == nil
+}
+
+// spelling returns dir in the letter case that it has on the disk.
+func (nb *Notebook) spelling(dir string) string {
+	if store, ok := nb.history(); ok {
+		return store.Spelling(dir)
+	}
+	return dir
 }
 
 // unwritten explains why the files were not written.

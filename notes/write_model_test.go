@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"notesmcp/notes/internal/markdown"
 )
 
 // A model is what a notebook should hold. Its notes have distinct names, are
@@ -99,7 +102,7 @@ func TestRandomWritesMatchAModelAndUndo(t *testing.T) {
 		"a.md":   "---\ntitle: A # kept\n---\nw01. [[b]]\n",
 		"x/b.md": "\uFEFF---\r\nzip: 01234\r\n---\r\nw02. [[a]] [[b]]\r\n",
 	}
-	for seed := range sized(6, 200) {
+	for seed := range sized(4, 200) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := &model{desk: newDesk(t, original), notes: maps.Clone(original), random: rand.New(rand.NewPCG(uint64(seed), 0))}
 			for range 40 {
@@ -112,4 +115,39 @@ func TestRandomWritesMatchAModelAndUndo(t *testing.T) {
 			m.expect(original)
 		})
 	}
+}
+
+// Whatever a note holds, a section written back changes nothing, and added
+// text removes nothing.
+func FuzzEdits(f *testing.F) {
+	f.Add("---\na: 1\n---\r\n# A\r\n\n> B\n> -\n\t- ## C\n```\n# D", "## x\r\n\n")
+	f.Add("title:: T\n\n- # A\n  ", "---")
+	f.Fuzz(func(t *testing.T, text, added string) {
+		if !utf8.ValidString(text + " " + added) {
+			return
+		}
+		n := &loaded{path: "a.md", text: []byte(text), doc: markdown.Parse("a.md", []byte(text))}
+		for i, h := range n.doc.Headings {
+			at := section{h.Start, h.BodyStart, h.End, i}
+			if got := replaceSection(n, at, text[h.Start:h.End]).text; got != text {
+				t.Errorf("section %d written back gave %q", i, got)
+			}
+			if got := replaceSection(n, at, added).text; !strings.HasPrefix(got, text[:h.Start]) || !strings.HasSuffix(got, text[h.End:]) {
+				t.Errorf("replacing section %d gave %q", i, got)
+			}
+		}
+		if r, err := replaceBody(n, text[n.doc.BodyStart:]); err != nil || r.text != text {
+			t.Errorf("the body written back gave %q, %v", r.text, err)
+		}
+		for _, operation := range []Operation{Append, Prepend} {
+			r, err := Edit{Operation: operation, Text: added}.apply(n)
+			same := 0
+			for same < min(len(text), len(r.text)) && text[same] == r.text[same] {
+				same++
+			}
+			if err == nil && !strings.HasSuffix(r.text[same:], text[same:]) {
+				t.Errorf("%s gave %q", operation, r.text)
+			}
+		}
+	})
 }

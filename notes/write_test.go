@@ -259,7 +259,7 @@ func TestBadWritesAreRefused(t *testing.T) {
 	needsUnix(t)
 	d := openDesk(t, t.TempDir(), tree{
 		"Trip B.md": "---\na: 1\n---\n# A\nx\nx\n# B\ny\n", "wish-list.md": "", "Plans.markdown": "", "plain.md": "text\n",
-		"broken.md": "---\nt: a: b\n---\n", "latin.md": "caf\xe9\n", "sub/only.md": "", "big.md": strings.Repeat(" ", folder.MaxSize),
+		"broken.md": "---\nt: a: b\n---\n", "latin.md": "caf\xe9\n", "sub/only.md": "",
 		".obsidian/x.md": "", "private/p.md": "", "leak.md": "-> private/p.md", "door": "-> .obsidian", "folder.md/x.md": "",
 	}, Options{Write: true, Exclude: []string{"private"}})
 	section, err := d.Section(d.ctx, "Trip B", "A")
@@ -289,7 +289,6 @@ func TestBadWritesAreRefused(t *testing.T) {
 		{appending("Trip C", "x"), ErrNotFound, "Trip B.md"},
 		{appending("Plain", ""), ErrInvalid, "empty"},
 		{appending("latin.md", "x"), ErrUnwritten, "UTF-8"},
-		{appending("big.md", "x"), ErrInvalid, "10 MB"},
 		{appending("leak.md", "x"), ErrNotFound, "leak.md"},
 		{appending("private/p.md", "x"), ErrNotFound, "not served"},
 		{Edit{Path: "plain", Operation: "insert", Text: "x"}, ErrInvalid, "replace_section"},
@@ -321,6 +320,30 @@ func TestBadWritesAreRefused(t *testing.T) {
 		{Undo{Path: "plain"}, ErrNotFound, "no change"},
 	} {
 		d.refuses(c.args, c.kind, c.words)
+	}
+}
+
+func TestANoteCannotOutgrowTheLimit(t *testing.T) {
+	d := newDesk(t, tree{"big.md": strings.Repeat(" ", folder.MaxSize-3) + "\n"})
+	d.do(Edit{Path: "big.md", Operation: Append, Text: "x", DryRun: true})
+	d.refuses(appending("big.md", "xx"), ErrInvalid, "10 MB")
+}
+
+// To run this on Linux, point TMPDIR at an exFAT disk.
+func TestOnADiskThatIgnoresCase(t *testing.T) {
+	files := tree{"todo.md": "", "Work/a.md": "[t](../todo.md)"}
+	d := newDesk(t, files)
+	if _, err := os.Stat(filepath.Join(d.dir, "TODO.md")); err != nil {
+		t.Skip("this disk tells cases apart")
+	}
+	d.do(Move{Path: "todo.md", NewPath: "Todo.md"})
+	if _, ok := d.files()["Todo.md"]; !ok {
+		t.Errorf("the folder is %q", d.files())
+	}
+	d.do(Undo{Path: "Todo.md"})
+	d.expect(files)
+	if w, err := d.reopen(Options{WriteIn: []string{"work"}}).Add(d.ctx, Addition{Title: "b", Folder: "WORK"}); w.Path != "Work/b.md" {
+		t.Errorf("got %+v, %v", w, err)
 	}
 }
 

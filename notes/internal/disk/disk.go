@@ -18,12 +18,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
-	"syscall"
-
-	"notesmcp/notes/internal/folder"
 )
 
 // ErrChanged says that a name does not hold what the caller expected.
@@ -73,35 +68,6 @@ func (d Disk) Read(name string) (*File, error) {
 		return nil, nil
 	}
 	return &file, err
-}
-
-// List returns the names in dir, sorted; none if dir is missing.
-func (d Disk) List(dir string) (names []string, err error) {
-	err = d.do("list", func() error {
-		f, err := d.Root.Open(dir)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		names, err = f.Readdirnames(0)
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	slices.Sort(names)
-	return names, err
-}
-
-// Shadows reports whether name only seems to exist, because the disk ignores
-// case or Unicode form and takes it for other. It goes by the folder's listing:
-// some disks give each spelling of one file an inode number of its own.
-func (d Disk) Shadows(name, other string) (bool, error) {
-	if name == other || folder.Fold(name) != folder.Fold(other) || d.Missing(name) != nil {
-		return false, nil
-	}
-	names, err := d.List(path.Dir(name))
-	return !slices.Contains(names, path.Base(name)) && slices.Contains(names, path.Base(other)), err
 }
 
 // Create makes name, which must be free, by way of the unused name temp.
@@ -303,57 +269,7 @@ func (d Disk) Append(name string, data []byte) error {
 	})
 }
 
-// Missing returns dir and the folders above it that do not exist, outermost
-// first.
-func (d Disk) Missing(dir string) []string {
-	if _, err := d.Root.Lstat(dir); dir == "." || !errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return append(d.Missing(path.Dir(dir)), dir)
-}
-
-// Mkdir makes sure of dir and the folders above it.
-func (d Disk) Mkdir(dir string, perm fs.FileMode) error {
-	for _, dir := range d.Missing(dir) {
-		err := d.do("mkdir", func() error { return d.Root.Mkdir(dir, perm) })
-		if err == nil || errors.Is(err, fs.ErrExist) {
-			err = d.Sync(path.Dir(dir))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Prune removes those of dirs, given outermost first, that are empty folders.
-func (d Disk) Prune(dirs []string) {
-	for _, dir := range slices.Backward(dirs) {
-		if info, err := d.Root.Lstat(dir); err == nil && info.IsDir() {
-			_ = d.do("rmdir", func() error { return d.Root.Remove(dir) }) // fails if not empty
-		}
-	}
-}
-
 // Discard removes name and all that is in it, if it exists.
 func (d Disk) Discard(name string) error {
 	return d.do("remove", func() error { return d.Root.RemoveAll(name) })
-}
-
-// Sync makes the names in dir durable, where the system offers that.
-func (d Disk) Sync(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	return d.do("sync", func() error {
-		f, err := d.Root.Open(dir)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		if err := f.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
-		return nil
-	})
 }
