@@ -19,6 +19,8 @@ import (
 	"notesmcp/notes/internal/links"
 	"notesmcp/notes/internal/markdown"
 	"notesmcp/notes/internal/textedit"
+
+	"notesmcp/notes/internal/fold"
 )
 
 const (
@@ -125,7 +127,7 @@ func (nb *Notebook) twin(ctx context.Context, dir, except string, stems ...strin
 	}
 	for _, stem := range stems {
 		for _, n := range x.Named(links.Keys(stem + ".md")[0]) {
-			if n.Path != except && folder.Fold(folder.TrimExtension(n.Path)) == folder.Fold(path.Join(dir, stem)) {
+			if n.Path != except && fold.String(folder.TrimExtension(n.Path)) == fold.String(path.Join(dir, stem)) {
 				return n.Path, nil
 			}
 		}

@@ -13,6 +13,8 @@ import (
 	"notesmcp/notes/internal/folder"
 	"notesmcp/notes/internal/index"
 	"notesmcp/notes/internal/links"
+
+	"notesmcp/notes/internal/fold"
 )
 
 // maxPath bounds a path argument, in bytes: no system has longer ones, even
@@ -143,7 +145,7 @@ func asTyped(s string) string {
 			return -1
 		}
 		return r
-	}, folder.Fold(s))
+	}, fold.String(s))
 }
 
 // notFound explains a miss. What it says depends on the name and on the notes

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"notesmcp/notes/internal/folder"
+	"notesmcp/notes/internal/fold"
 )
 
 // List returns the names in dir, sorted; none if dir is missing.
@@ -34,7 +34,7 @@ func (d Disk) List(dir string) (names []string, err error) {
 // case or Unicode form and takes it for other. It goes by the folder's listing:
 // some disks give each spelling of one file an inode number of its own.
 func (d Disk) Shadows(name, other string) (bool, error) {
-	if name == other || folder.Fold(name) != folder.Fold(other) || d.Missing(name) != nil {
+	if name == other || fold.String(name) != fold.String(other) || d.Missing(name) != nil {
 		return false, nil
 	}
 	names, err := d.List(path.Dir(name))
@@ -50,7 +50,7 @@ func (d Disk) Spelling(dir string) string {
 	parent, base := d.Spelling(path.Dir(dir)), path.Base(dir)
 	if d.Missing(path.Join(parent, strings.ToUpper(base))) == nil && d.Missing(path.Join(parent, strings.ToLower(base))) == nil {
 		names, _ := d.List(parent)
-		at := slices.IndexFunc(names, func(name string) bool { return folder.Fold(name) == folder.Fold(base) })
+		at := slices.IndexFunc(names, func(name string) bool { return fold.String(name) == fold.String(base) })
 		if at >= 0 && !slices.Contains(names, base) && d.Missing(path.Join(parent, base)) == nil {
 			base = names[at]
 		}

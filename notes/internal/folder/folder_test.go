@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"notesmcp/notes/internal/fold"
 )
 
 func must(t testing.TB, err error) {
@@ -176,7 +178,7 @@ type foldingFS struct{ files fstest.MapFS }
 
 func (f foldingFS) Open(name string) (fs.File, error) {
 	for spelled := range f.files {
-		if Fold(spelled) == Fold(name) {
+		if fold.String(spelled) == fold.String(name) {
 			name = spelled
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"notesmcp/notes/internal/fold"
 )
 
 // IgnoreFile is the file, at the top of the folder, that lists what to hide.
@@ -66,7 +68,7 @@ func parsePatterns(lines []string) (patterns, error) {
 		if !utf8.ValidString(line) || strings.ContainsAny(line, "\x00\uFFFD") {
 			return nil, fmt.Errorf("the pattern %+q is not UTF-8 text", p.text)
 		}
-		p.literal, p.negated = strings.CutPrefix(Fold(p.text), "!")
+		p.literal, p.negated = strings.CutPrefix(fold.String(p.text), "!")
 		p.literal, p.dirOnly = strings.CutSuffix(p.literal, "/")
 		p.anchored = strings.Contains(p.literal, "/")
 		p.literal = strings.TrimPrefix(strings.TrimPrefix(p.literal, "./"), "/")

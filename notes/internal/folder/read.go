@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"notesmcp/notes/internal/fold"
 )
 
 // MaxSize is the size in bytes of the largest note that is served.
@@ -161,8 +163,8 @@ func (f *Folder) Find(name string) (string, error) {
 			return "", bare(err)
 		}
 		if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == part }) {
-			folded := Fold(part)
-			if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return Fold(e.Name()) == folded }); i >= 0 {
+			folded := fold.String(part)
+			if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return fold.String(e.Name()) == folded }); i >= 0 {
 				part = entries[i].Name()
 			}
 		}

@@ -6,10 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
+	"notesmcp/notes/internal/fold"
 )
 
 // Extensions returns what a note's name ends with, in any letter case.
@@ -32,21 +30,6 @@ func TrimExtension(name string) string {
 		return strings.TrimSuffix(name, path.Ext(name))
 	}
 	return name
-}
-
-// Fold maps to one string all the spellings that some disk takes for one name:
-// it drops case, Unicode form and invisible characters.
-func Fold(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return strings.ToLower(name)
-	}
-	name = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return unicode.ToLower(unicode.ToUpper(r))
-	}, norm.NFD.String(name))
-	return norm.NFC.String(strings.ReplaceAll(name, "ß", "ss"))
 }
 
 // Serves reports whether a note at path would be served, by its name alone.
@@ -77,7 +60,7 @@ func (r *rule) serves(name string, isDir bool) bool {
 // hides says why name is hidden, or "" if it is not. Its parents are taken to
 // be served.
 func (r *rule) hides(name string, isDir bool) string {
-	base := Fold(path.Base(name))
+	base := fold.String(path.Base(name))
 	switch {
 	case strings.HasPrefix(base, "."):
 		return "its name starts with a dot"
@@ -86,7 +69,7 @@ func (r *rule) hides(name string, isDir bool) string {
 	}
 	var ignored *pattern
 	if len(r.ignore)+len(r.exclude) > 0 {
-		name = Fold(name)
+		name = fold.String(name)
 		if p := r.exclude.decide(name, isDir); p != nil && !p.negated {
 			return "excluded by " + p.text
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"notesmcp/notes/internal/fold"
 )
 
 // A Skip is a file or folder that is not served, and why.
@@ -226,7 +228,7 @@ func (s *scan) recordPatterns(name string, isDir bool) {
 	if s.used == nil {
 		return
 	}
-	name = Fold(name)
+	name = fold.String(name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range slices.Concat(s.rule.ignore, s.rule.exclude) {
