@@ -63,6 +63,7 @@ type product struct {
 func launch(t *testing.T, words ...string) (*product, *bufio.Reader) {
 	t.Helper()
 	env := []string{"NOTES_TEST_AS_PRODUCT=1", "NOTES_CACHE=off", "NOTES_TOKEN=", "NOTES_STATE_KEY=", "NOTES_WRITE="}
+	env = append(env, "GORACE=atexit_sleep_ms=0") // or, with -race, each exit takes a second
 	env = append(env, home(t.TempDir())...)
 	for ; len(words) > 0 && words[0][0] != '-' && strings.Contains(words[0], "="); words = words[1:] {
 		env = append(env, words[0])

@@ -125,7 +125,8 @@ func (f *Flags) listen() (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--tls-cert %s with --tls-key %s: %w", f.tlsCert, f.tlsKey, err)
 	}
-	return tls.Listen("tcp", addr, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
+	// HTTP/2 is not offered, so a build may leave it out (-tags nethttpomithttp2).
+	return tls.Listen("tcp", addr, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"http/1.1"}})
 }
 
 func run(ctx context.Context, web *http.Server, listener net.Listener) error {

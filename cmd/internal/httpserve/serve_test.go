@@ -135,8 +135,8 @@ func TestTLS(t *testing.T) {
 		p := serve(t, hasToken, "--dir", dir, "--tls-cert", filepath.Join(keys, "cert"), "--tls-key", filepath.Join(keys, "key"))
 		p.http.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}
 		stream := p.client(revision, token).Connect().Listen("notes://a")
-		if stream.TLS == nil || stream.ProtoMajor != 2 {
-			t.Errorf("the stream came over %s, with TLS %v", stream.Proto, stream.TLS)
+		if stream.TLS == nil {
+			t.Errorf("%s is not encrypted", p.url)
 		}
 		check(t, os.WriteFile(filepath.Join(dir, "a.md"), []byte("two!"), 0))
 		stream.Expect(`{"method":"notifications/resources/updated","params":{"uri":"notes://a"}}`)
