@@ -93,10 +93,12 @@ type reading struct {
 	problems []string
 }
 
+var anything = &jsonschema.Schema{}
+
 // read returns value as meant. The schema is nil where none applies.
 func (r *reading) read(value any, schema *jsonschema.Schema, path string) any {
 	if schema == nil {
-		schema = &jsonschema.Schema{}
+		schema = anything
 	} else if schema.Ref != nil && schema.Types == nil {
 		schema = schema.Ref
 	}
@@ -111,18 +113,31 @@ func (r *reading) read(value any, schema *jsonschema.Schema, path string) any {
 	case json.Number:
 		return r.readNumber(value, path)
 	case []any:
-		for i, item := range value {
-			value[i] = r.read(item, schema.Items2020, path)
+		if schema.PrefixItems != nil { // then Items2020 is not for every item
+			schema = anything
 		}
+		return r.readList(value, schema.Items2020, path)
 	case map[string]any:
 		r.readObject(value, schema, path)
 	}
 	return value
 }
 
+func (r *reading) readList(list []any, items *jsonschema.Schema, path string) []any {
+	for i, item := range list {
+		list[i] = r.read(item, items, path)
+		// The validator would word an error for each of a million bad items.
+		if i >= maxProblems && items != nil && (r.unsafe || items.Validate(list[i]) != nil) {
+			return list[:i+1]
+		}
+	}
+	return list
+}
+
 func (r *reading) readObject(object map[string]any, schema *jsonschema.Schema, path string) {
 	if path != "" {
-		path += "."
+		path = fmt.Sprintf("%.100s.", path)
+		r.changed = true // sent twice, Go would merge what the validator saw only the last of
 	}
 	var unknown []string
 	for name, value := range object {
@@ -131,7 +146,7 @@ func (r *reading) readObject(object map[string]any, schema *jsonschema.Schema, p
 		case property == nil && schema.AdditionalProperties == false && schema.PatternProperties == nil:
 			unknown = append(unknown, fmt.Sprintf("%.60q", path+name))
 			delete(object, name) // so that the validator does not say it again
-		case property != nil && (value == nil || value == "" && !slices.Contains(schema.Required, name)) && property.Validate(value) != nil:
+		case property != nil && (value == nil || value == "") && property.Validate(value) != nil:
 			delete(object, name)
 			r.changed = true
 		default:
@@ -159,7 +174,7 @@ func (r *reading) readNumber(n json.Number, path string) json.Number {
 		return n
 	}
 	f, err := n.Float64()
-	if err != nil {
+	if err != nil && !r.unsafe {
 		r.unsafe = true
 		r.problems = append(r.problems, fmt.Sprintf("%.100s: the number is out of range", path))
 	}

@@ -165,7 +165,7 @@ func (c *call) notify(ctx context.Context, method string, params any) {
 func (s *Server) notify(peer Peer, method string, params any) {
 	raw, err := protocol.Marshal(params)
 	if err != nil {
-		s.logger().Error("notification dropped", "method", method, "error", err)
+		s.logError("notification dropped", "method", method, "error", err)
 		return
 	}
 	_ = peer.Notify(method, raw) // a transport notices by itself that its client is gone

@@ -224,7 +224,7 @@ func (l *listener) startWatch() {
 	d.watchers.Go(func() {
 		defer begun()
 		if err := l.watch(d.ctx, begun); err != nil {
-			l.server.logger().Error("watch failed", "error", err)
+			l.server.logError("watch failed", "error", err)
 		}
 	})
 }

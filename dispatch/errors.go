@@ -53,6 +53,6 @@ func (c *call) explain(err error) (any, *jsonrpc2.Error) {
 	if coded, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		return nil, coded
 	}
-	c.server.logger().Error("request failed", "method", c.request.Method, "name", c.params.Name, "error", err)
+	c.server.logError("request failed", "method", c.request.Method, "name", c.params.Name, "error", err)
 	return nil, protocol.Errorf(protocol.CodeInternalError, "Internal error")
 }

@@ -109,6 +109,24 @@ func TestBadRegistrationsPanic(t *testing.T) {
 	}
 }
 
+func TestAHandlerGetsOnlyWhatWasValidated(t *testing.T) {
+	type nested struct {
+		Inner struct {
+			N int `json:"n,omitempty" max:"9"`
+		} `json:"inner"`
+	}
+	s := new(dispatch.Server)
+	dispatch.AddTool(s, dispatch.Tool{Name: "t"}, func(_ context.Context, in nested) (nested, error) { return in, nil })
+	for arguments, want := range map[string]string{
+		`{"inner":{"n":10},"inner":{}}`: `"structuredContent":{"inner":{}}`,
+		`{"inner":{"N":10}}`:            `unknown argument \"inner.N\" (the arguments are n)`,
+	} {
+		if got := reply(t, s, arguments); !strings.Contains(got, want) {
+			t.Errorf("%s: want %s in %s", arguments, want, got)
+		}
+	}
+}
+
 func TestHandWrittenSchemas(t *testing.T) {
 	s := &dispatch.Server{Logger: slog.New(slog.DiscardHandler)}
 	add[map[string]any](s, dispatch.Tool{InputSchema: []byte(`{

@@ -3,7 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"log/slog"
+	"log"
 	"slices"
 	"strconv"
 	"sync"
@@ -35,7 +35,7 @@ type Server struct {
 	StateKey []byte
 
 	PageSize int          // items on a page of a list; 0 means 200
-	Logger   *slog.Logger // for unexpected errors; nil means slog.Default()
+	Logger   Logger       // for unexpected errors; nil means package log's
 	Tap      protocol.Tap // sees every packet; may be nil
 
 	tools     registry[*tool]
@@ -52,7 +52,19 @@ func (s *Server) info() protocol.Implementation {
 	return protocol.Implementation{Name: cmp.Or(s.Name, "server"), Title: s.Title, Version: cmp.Or(s.Version, "0")}
 }
 
-func (s *Server) logger() *slog.Logger { return cmp.Or(s.Logger, slog.Default()) }
+// A Logger is the one method of *slog.Logger that a server uses. Naming that
+// type would add 90 KB to programs that have no other use for it.
+type Logger interface {
+	Error(message string, keysAndValues ...any)
+}
+
+func (s *Server) logError(message string, keysAndValues ...any) {
+	if s.Logger == nil {
+		log.Println(message+":", keysAndValues)
+		return
+	}
+	s.Logger.Error(message, keysAndValues...)
+}
 
 func (s *Server) hasTools() bool       { return s.tools.used() }
 func (s *Server) hasPrompts() bool     { return s.prompts.used() }

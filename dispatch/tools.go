@@ -62,7 +62,8 @@ type tool struct {
 //	min:"1" max:"50"  bounds on a number, a string's length or a list's
 //
 // Out is a string, a []protocol.Content, a [Structured], or a struct, which is
-// sent as a Structured whose text is its JSON.
+// sent as a Structured whose text is its JSON. Nil slices and maps in it are
+// sent as empty ones. A pointer that may be nil needs omitempty.
 func AddTool[In, Out any](s *Server, t Tool, handler func(context.Context, In) (Out, error)) {
 	var out Out
 	s.addTool(t, reflect.TypeFor[In](), out, func(arguments []byte) (func(context.Context) (any, error), error) {
