@@ -13,7 +13,7 @@ import (
 func BenchmarkCall(b *testing.B) {
 	near, far := net.Pipe()
 	defer near.Close()
-	go newDemo().Serve(b.Context(), far)
+	go func() { _ = newDemo().Serve(b.Context(), far) }()
 	request, replies := toolCall(1, "echo", `{"text":"Repainted the \"old\" shed in May."}`), bufio.NewReader(near)
 	b.ReportAllocs()
 	for b.Loop() {

@@ -40,7 +40,7 @@ func newEar(ctx context.Context, t *testing.T, s *dispatch.Server, r protocol.Re
 func (e *ear) subscribe(ctx context.Context, t *testing.T, uris ...string) {
 	if e.Server.ProtocolVersion.Has(protocol.Stateless) {
 		filter := &protocol.Filter{Tools: true, Prompts: true, Resources: true, URIs: uris}
-		go e.Call(ctx, protocol.MethodListen, protocol.Params{Filter: filter}, nil)
+		go func() { _ = e.Call(ctx, protocol.MethodListen, protocol.Params{Filter: filter}, nil) }()
 		e.expect(t, "subscriptions/acknowledged")
 		return
 	}
@@ -133,7 +133,7 @@ func TestASlowListenerHoldsNobodyUp(t *testing.T) {
 		s := newDemo()
 		deaf, far := net.Pipe()
 		defer deaf.Close()
-		go s.Serve(t.Context(), far)
+		go func() { _ = s.Serve(t.Context(), far) }()
 		_, _ = io.WriteString(deaf, `{"jsonrpc":"2.0","id":1,"method":"resources/subscribe","params":{"uri":"demo://text"}}`+"\n")
 		_, _ = deaf.Read(make([]byte, 100)) // the reply, and never anything more
 
@@ -158,7 +158,7 @@ func TestSubscriptionsAreBounded(t *testing.T) {
 		}
 		open, cancel := context.WithCancel(t.Context())
 		for range 256 {
-			go listen(open, 1)
+			go func() { _ = listen(open, 1) }()
 			synctest.Wait()
 		}
 		if err := listen(t.Context(), 1); err == nil || !strings.Contains(err.Error(), "limit of 256") {

@@ -53,7 +53,7 @@ func ExampleServer_Serve() {
 		return []protocol.ResourceContents{protocol.TextResource("clock://noon", "text/plain", "12:00")}, nil
 	})
 	near, far := net.Pipe()
-	go server.Serve(ctx, far)
+	go func() { _ = server.Serve(ctx, far) }()
 
 	client, err := protocol.Connect(ctx, near, protocol.ClientOptions{})
 	if err != nil {
@@ -83,7 +83,7 @@ func ExampleAsk() {
 		return "Heating.", nil
 	})
 	near, far := net.Pipe()
-	go server.Serve(ctx, far)
+	go func() { _ = server.Serve(ctx, far) }()
 
 	client, err := protocol.Connect(ctx, near, protocol.ClientOptions{
 		Capabilities: protocol.ClientCapabilities{Elicitation: &protocol.ElicitationModes{}},

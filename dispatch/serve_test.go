@@ -152,7 +152,7 @@ func TestServeEndsWithItsContext(t *testing.T) {
 		near, far := net.Pipe()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		go io.WriteString(near, toolCall(1, "hang", "{}")+toolCall(2, "hang", "{}"))
+		go func() { _, _ = io.WriteString(near, toolCall(1, "hang", "{}")+toolCall(2, "hang", "{}")) }()
 		if err := newDemo().Serve(ctx, far); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("Serve returned %v", err)
 		}

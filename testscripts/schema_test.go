@@ -257,6 +257,10 @@ func loadOfficialSchema(t *testing.T, path string) *officialSchema {
 		}
 	}
 	s.definitions["EmptyResult"] = closeSchema(maps.Clone(s.definitions["Result"].(map[string]any)))
+	// The validator's own check refuses a variable right after "://", which RFC 6570 allows.
+	s.compiler.Formats["uri-template"] = func(template any) bool {
+		return jsonschema.Formats["uri-template"](strings.Replace(fmt.Sprint(template), "://", ":/", 1))
+	}
 	raw, _ = json.Marshal(root)
 	if err := s.compiler.AddResource("mcp:///official", bytes.NewReader(raw)); err != nil {
 		t.Fatal(err)
