@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os/exec"
 	"strings"
 
@@ -34,17 +35,14 @@ func (a *app) call(ctx context.Context, operands []string) error {
 	if err != nil {
 		return err
 	}
+	var result json.RawMessage
 	client, err := protocol.Connect(ctx, stream, options)
-	if err != nil {
-		return err
-	}
-	result, err := a.request(ctx, client, name, pairs)
-	closeErr := client.Close()
-	if err != nil && strings.Contains(err.Error(), "Unknown tool") && len(a.otherServer) == 0 {
-		return fmt.Errorf("%w\n\"notes-mcp call tools/list\" lists the tools; those that change notes need --write", explain(err))
+	if err == nil {
+		result, err = a.request(ctx, client, name, pairs)
+		client.Close() // once it has answered, how the server ends is its own affair
 	}
 	if err != nil {
-		return errors.Join(explain(err), closeErr)
+		return a.explain(err, server)
 	}
 	return a.printResult(result)
 }
@@ -61,7 +59,7 @@ func (a *app) clientOptions(name string) (protocol.ClientOptions, error) {
 	case a.groups.call.Changed("protocol"):
 	case name == protocol.MethodDiscover:
 		options.Revision = protocol.Rev20260728 // the first to have that method
-	case len(a.otherServer) > 0 && name != protocol.MethodPing:
+	case len(a.otherServer) > 0 && !handshakeOnly(name):
 		options.Revision = "" // the newest that it has
 	}
 	if a.wire {
@@ -75,7 +73,7 @@ func (a *app) clientOptions(name string) (protocol.ClientOptions, error) {
 func (a *app) callCommand() ([]string, error) {
 	command, err := a.serverCommand()
 	if len(a.otherServer) == 0 {
-		return command, errors.Join(err, a.checkFolder())
+		return command, err
 	}
 	if flags := command[2:]; len(flags) > 0 {
 		return nil, usageError(flags[0] + " is for our own server; put the other server's flags after its command")
@@ -83,21 +81,34 @@ func (a *app) callCommand() ([]string, error) {
 	return a.otherServer, nil
 }
 
-// explain words an error reply for a person.
-func explain(err error) error {
-	reply, ok := errors.AsType[*jsonrpc2.Error](err)
-	if !ok {
-		return err
+// explain words for a person why a server, which has now ended, gave no result.
+func (a *app) explain(err error, server *exec.Cmd) error {
+	if _, pipeBroke := errors.AsType[*fs.PathError](err); pipeBroke || errors.Is(err, jsonrpc2.ErrClosed) {
+		return fmt.Errorf("the server ended before it answered (%v)", server.ProcessState)
 	}
-	if reply.Data != nil {
+	reply, ok := errors.AsType[*jsonrpc2.Error](err)
+	switch {
+	case !ok:
+		return err
+	case reply.Data != nil:
 		return fmt.Errorf("%s %s (error %d)", reply.Message, *reply.Data, reply.Code)
+	case strings.HasPrefix(reply.Message, "Unknown tool") && len(a.otherServer) == 0:
+		return fmt.Errorf("%s (error %d)\n\"notes-mcp call tools/list\" lists the tools; those that change notes need --write", reply.Message, reply.Code)
 	}
 	return fmt.Errorf("%s (error %d)", reply.Message, reply.Code)
 }
 
+// handshakeOnly reports whether only the revisions with a handshake have the method.
+func handshakeOnly(name string) bool {
+	return name == protocol.MethodInitialize || name == protocol.MethodPing
+}
+
 // request sends a method, or for any other name calls the tool.
 func (a *app) request(ctx context.Context, client *protocol.Client, name string, pairs []pair) (result json.RawMessage, err error) {
-	if strings.Contains(name, "/") || name == protocol.MethodPing {
+	if name == protocol.MethodInitialize && !client.Server.ProtocolVersion.Has(protocol.Stateless) {
+		return protocol.Marshal(client.Server) // it has been sent, and may be sent only once
+	}
+	if strings.Contains(name, "/") || handshakeOnly(name) {
 		err = client.Call(ctx, name, methodParams(pairs), &result)
 		return result, err
 	}

@@ -78,6 +78,10 @@ func (a *app) commands() []command {
 			"config cursor --http 127.0.0.1:8000",
 		},
 	}, {
+		name: "doctor", run: a.doctor, flags: []*pflag.FlagSet{g.notebook},
+		summary:  "Report what is served, what is skipped and why, and broken links",
+		examples: []string{"doctor --dir ~/notes"},
+	}, {
 		name: "history", operands: "[PATH]", most: 1, run: a.history, flags: []*pflag.FlagSet{g.history, g.notebook},
 		summary:  "List the changes made through the server, newest first",
 		examples: []string{"history --dir ~/notes", "history --purge diary.md --dir ~/notes"},
@@ -102,6 +106,9 @@ func Main(args []string) int {
 	err := a.run(ctx, args)
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
 	}
 	a.stderr.print("notes-mcp: " + err.Error())
 	if errors.As(err, new(usageError)) {

@@ -42,7 +42,7 @@ func (a *app) config(_ context.Context, words []string) error {
 
 func (a *app) entry() (entry, error) {
 	if a.http.Addr == "" {
-		// A mistyped folder is easier to see here than in a host's log.
+		// A mistyped folder or pattern is easier to see here than in a host's log.
 		if err := a.checkFolder(); err != nil {
 			return entry{}, err
 		}

@@ -37,10 +37,12 @@ func (a *app) serve(ctx context.Context, _ []string) error {
 		options.Reminder = "No folder was configured, so this is the server's own notebook in " + ownNotebook +
 			". To use other notes, the user starts notes-mcp with --dir."
 	}
-	if a.http.Addr != "" {
+	if a.http.PerUser { // then only subfolders are opened, and only when a caller comes
 		if err := a.checkFolder(); err != nil {
 			return err
 		}
+	}
+	if a.http.Addr != "" {
 		options.Notebook = httpserve.Notebook
 		notetools.Register(server, options)
 		return httpserve.Serve(ctx, &a.http, server, a.open, a.log)
@@ -60,18 +62,6 @@ To connect a host, run "notes-mcp config HOST"; to try it yourself, "notes-mcp s
 		err = nil // a signal is how a host says stop
 	}
 	return errors.Join(err, nb.Close())
-}
-
-// checkFolder is for commands that name the folder without opening it.
-func (s *settings) checkFolder() error {
-	info, err := os.Stat(s.dir)
-	if err == nil && !info.IsDir() {
-		err = fmt.Errorf("%s is not a folder", s.dir)
-	}
-	if err != nil && !s.own {
-		return fmt.Errorf("the notes folder: %w", err)
-	}
-	return nil
 }
 
 // message shows one line of the wire. The arrow points from the client, on the

@@ -164,6 +164,15 @@ func (a *app) open(subfolder string) (*notes.Notebook, error) {
 	return notes.Open(filepath.Join(a.dir, subfolder), options)
 }
 
+// checkFolder returns the error, if any, that serving the folder would give.
+func (s *settings) checkFolder() error {
+	nb, err := notes.Open(s.dir, notes.Options{Exclude: s.options.Exclude, WriteIn: s.options.WriteIn, Create: s.own})
+	if err != nil {
+		return err
+	}
+	return nb.Close()
+}
+
 // serverCommand returns the command line that serves with these settings from
 // any working folder, and with no variable set.
 func (s *settings) serverCommand() ([]string, error) {
