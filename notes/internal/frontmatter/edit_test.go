@@ -129,6 +129,7 @@ func TestUnsafeEditsAreRefused(t *testing.T) {
 		{inTOML("a = 1"), merge("b: 2"), "lines of TOML"},
 		{inTOML("a = 1"), merge("a.b = 2"), "not a table"},
 		{inTOML("a = 1"), merge("b = '''\n+++\n'''"), "could damage"},
+		{"a:: 1\n", merge(`"": 1`), "one line"},
 		{"a:: 1\n", title("x\nb:: 2"), "one line"},
 	} {
 		if got, err := test.edit([]byte(test.text)); err == nil || !strings.Contains(err.Error(), test.want) {

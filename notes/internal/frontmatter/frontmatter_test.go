@@ -89,7 +89,7 @@ func TestAliasesAndTitle(t *testing.T) {
 
 func TestAllFlattens(t *testing.T) {
 	var got []string
-	for key, value := range properties("b: {c: [1, {d: true}]}\na:").All() {
+	for key, value := range properties("b: {c: [1, {d: true}]}\na:\n" + strings.Repeat("k", maxFlatKey+1) + ": 1").All() {
 		got = append(got, key+"="+value)
 	}
 	if want := []string{"a=", "b.c=1", "b.c.d=true"}; !slices.Equal(got, want) {

@@ -9,7 +9,7 @@ import (
 var (
 	pageProperty = regexp.MustCompile(`\A([\pL\pN_./-]+)::(?:[ \t]+|\z)`)
 	// A value that is a list holds [[pages]], which may have commas, #tags and plain names.
-	pageItem = regexp.MustCompile(`#?\[\[.*?\]\]|#[^\s,]+|[^\s,]+(?:[ \t]+[^\s,#\[][^\s,]*)*`)
+	pageItem = regexp.MustCompile(`#?\[\[[^\[\]]*\]\]|#[^\s,]+|[^\s,]+(?:[ \t]+[^\s,#\[][^\s,]*)*`)
 	pageList = regexp.MustCompile(`\A(?:#?\[\[[^\]]*\]\][, \t]*)+\z`)
 )
 
@@ -67,7 +67,7 @@ func pageLines(lines []byte) ([]byte, error) {
 	var out []byte
 	last := ""
 	for key, value := range properties.All() {
-		if key == last {
+		if key == last && out != nil {
 			out = append(out[:len(out)-1], ", "+value+"\n"...)
 		} else {
 			out = append(out, key+":: "+value+"\n"...)

@@ -22,7 +22,13 @@ func (p Properties) All() iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) { flatten("", map[string]any(p), yield) }
 }
 
+// maxFlatKey keeps a long key over a long list from multiplying.
+const maxFlatKey = 256
+
 func flatten(key string, value any, yield func(key, value string) bool) bool {
+	if len(key) > maxFlatKey {
+		return true
+	}
 	switch value := value.(type) {
 	case map[string]any:
 		if key != "" {

@@ -55,5 +55,5 @@ func needsEscape(r rune) bool {
 // unlike "no", "1.10" or "a: b".
 func isPlain(s string, inBrackets bool) bool {
 	out, err := yaml.Marshal(s)
-	return err == nil && string(out) == s+"\n" && s != "<<" && s != "=" && !(inBrackets && strings.ContainsAny(s, ",[]{}?:"))
+	return err == nil && string(out) == s+"\n" && s != "<<" && s != "=" && (!inBrackets || !strings.ContainsAny(s, ",[]{}?:"))
 }

@@ -34,6 +34,7 @@ func RemoveTags(text []byte, tags []string) ([]byte, error) {
 		return nil, err
 	}
 	removed := tagSet(tags)
+	delete(removed, "") // an empty item is no tag
 	isRemoved := func(tag string) bool { return removed[fold.String(bareTag(tag))] }
 	for _, key := range e.Properties.tagKeys() {
 		if old, ok := e.find(key); ok {

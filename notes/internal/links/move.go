@@ -55,9 +55,10 @@ func (m *Move) Rewrite(source string, text []byte) ([]byte, error) {
 	renamed := map[string]string{}
 	for i, link := range doc.Links {
 		target := m.retarget(source, link)
-		if link.Kind == markdown.Wiki {
+		switch link.Kind {
+		case markdown.Wiki:
 			renamed[link.Target] = target
-		} else if link.Kind == markdown.Definition {
+		case markdown.Definition:
 			edits = append(edits, relabel(text, link, renamed)...)
 		}
 		if target == link.Target {

@@ -17,7 +17,7 @@ func spell(target string, link markdown.Link, front frontmatter.Block, text []by
 	if link.Kind != markdown.Wiki {
 		return encode(target, string(text[link.Start:link.End]), text[link.Start-1] == '<')
 	}
-	if link.Start >= front.BodyStart {
+	if link.Start >= front.BodyStart || !strings.ContainsAny(target, `'"\`) {
 		return target
 	}
 	switch openQuote(text[bytes.LastIndexByte(text[:link.Start], '\n')+1 : link.Start]) {

@@ -27,6 +27,7 @@ type scanner struct {
 	linkedBelow int // brackets below this index hold a link, so cannot open one
 
 	definitions map[string]*definition
+	repeatable  int    // how many more bytes of targets the uses of definitions may repeat
 	links       []Link // Line holds the link's offset until the parse ends
 	tags        []string
 }
@@ -42,7 +43,7 @@ var special = [256]bool{
 // reset prepares for a note of the given size.
 func (s *scanner) reset(size int) {
 	s.out, s.links, s.tags = slices.Grow(s.out[:0], size), s.links[:0], s.tags[:0]
-	s.definitions = nil
+	s.definitions, s.repeatable = nil, 4*size+4096
 }
 
 // scan appends to out the reader's text of src, which stands at base in the note.

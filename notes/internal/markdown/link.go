@@ -177,10 +177,12 @@ func (s *scanner) reference(open, i int) int {
 	if d == nil {
 		return 0
 	}
-	d.isUsed = true
-	link := d.link
-	link.Line = s.base + open
-	s.addLink(link)
+	if s.repeatable -= len(d.link.Target); !d.isUsed || s.repeatable >= 0 {
+		link := d.link
+		link.Line = s.base + open
+		s.addLink(link)
+	}
+	d.isUsed, s.repeatable = true, max(s.repeatable, 0)
 	return max(end, i+1)
 }
 
@@ -254,10 +256,11 @@ func (s *scanner) pathLink(start, stop int) Link {
 		return Link{}
 	}
 	for i := 0; i < len(raw); i++ {
-		if raw[i] == '&' {
+		switch raw[i] {
+		case '&':
 			_, end := entity(raw, i)
 			i = max(i, end-1)
-		} else if raw[i] == '#' || raw[i] == '?' {
+		case '#', '?':
 			raw = bytes.TrimSuffix(raw[:i], []byte(`\`))
 		}
 	}

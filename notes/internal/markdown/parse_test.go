@@ -153,6 +153,13 @@ func TestLinks(t *testing.T) {
 	})
 }
 
+func TestALongDefinitionIsNotRepeatedWithoutEnd(t *testing.T) {
+	text := strings.Repeat("[a] ", 5000) + "[b]\n\n[a]: " + strings.Repeat("a", 20000) + "\n[b]: b.md"
+	if links := Parse("a.md", []byte(text)).Links; len(links) > 20 || links[len(links)-1].Target != "b.md" {
+		t.Errorf("%d links, the last to %.20q", len(links), links[len(links)-1].Target)
+	}
+}
+
 func TestReadersText(t *testing.T) {
 	check(t, "a.md", showText, map[string]string{
 		`Multi\-AZ &amp; **bold** _it_ ~~old~~ ==new== snake_case_name 2 * 3 a==b`:   "1:Multi-AZ & bold it old new snake_case_name 2 * 3 a==b",
