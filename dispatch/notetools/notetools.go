@@ -84,17 +84,25 @@ To remember something, search first: add to a fitting note with edit_note, else 
 	return lines(text, o.Reminder)
 }
 
-// withNotebook runs a handler on the caller's notebook, and marks the failures
-// that are fit to show as expected ones.
+// withNotebook runs a handler on the caller's notebook.
 func withNotebook[Out any](ctx context.Context, o offer, run func(*notes.Notebook) (Out, error)) (out Out, err error) {
 	nb, err := o.Notebook(ctx)
 	if err == nil {
 		out, err = run(nb)
 	}
-	if expected, ok := errors.AsType[*notes.Error](err); ok {
-		err = dispatch.Failf("%s", o.remind(expected.Message, errors.Is(err, notes.ErrNotFound)))
+	if cause, ok := errors.AsType[*notes.Error](err); ok && (errors.Is(err, notes.ErrUnavailable) || errors.Is(err, notes.ErrUnreadable)) {
+		// The request is not at fault, and -32602 could be read as "no such resource".
+		return out, protocol.Errorf(protocol.CodeInternalError, "%s", cause.Message)
 	}
-	return out, err
+	return out, o.expected(err)
+}
+
+// expected marks the failures that are fit to show to the caller.
+func (o offer) expected(err error) error {
+	if cause, ok := errors.AsType[*notes.Error](err); ok {
+		return dispatch.Failf("%s", o.remind(cause.Message, errors.Is(err, notes.ErrNotFound)))
+	}
+	return err
 }
 
 // A handler answers a tool call with a structured result, and the same as text.
@@ -104,7 +112,7 @@ func addTool[In, Out any](o offer, tool dispatch.Tool, handle handler[In, Out]) 
 	dispatch.AddTool(o.server, tool, func(ctx context.Context, in In) (dispatch.Structured[Out], error) {
 		return withNotebook(ctx, o, func(nb *notes.Notebook) (dispatch.Structured[Out], error) {
 			value, text, err := handle(ctx, nb, in)
-			return dispatch.Structured[Out]{Value: value, Text: text}, err
+			return dispatch.Structured[Out]{Value: value, Text: text}, o.expected(err)
 		})
 	})
 }

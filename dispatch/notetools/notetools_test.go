@@ -41,13 +41,16 @@ func newServer(options notetools.Options) *dispatch.Server {
 // connect returns a client whose requests the server handles with ctx's values.
 func connect(ctx context.Context, t *testing.T, server *dispatch.Server, options protocol.ClientOptions) *protocol.Client {
 	near, far := net.Pipe()
-	served := make(chan error)
-	go func() { served <- server.Serve(ctx, far) }()
+	done := make(chan struct{})
+	go func() {
+		_ = server.Serve(ctx, far) // it ends with the test's context
+		close(done)
+	}()
 	options.Revision = protocol.Rev20251125
 	client := must(protocol.Connect(ctx, near, options))
 	t.Cleanup(func() {
 		client.Close()
-		<-served
+		<-done
 	})
 	return client
 }

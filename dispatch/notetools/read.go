@@ -91,13 +91,17 @@ func below(text string, header ...string) string {
 
 func links(ctx context.Context, nb *notes.Notebook, in pagedNoteArgs) (notes.Links, string, error) {
 	out, err := nb.Links(ctx, in.Path, in.Cursor)
+	none := " none"
+	if in.Cursor != "" || out.NextCursor != "" {
+		none = " none on this page"
+	}
 	return out, lines(paged(out.Notice, out.NextCursor),
 		"Links from "+out.Path+":",
-		list(out.Outgoing, " none", func(l notes.Link) string {
+		list(out.Outgoing, none, func(l notes.Link) string {
 			return fmt.Sprintf(" line %d: %s -> %s", l.Line, l.Target, cmp.Or(l.Path, "(broken)"))
 		}),
 		fmt.Sprintf("Links to it (%d):", out.TotalBacklinks),
-		list(out.Backlinks, " none", func(l notes.Backlink) string {
+		list(out.Backlinks, none, func(l notes.Backlink) string {
 			return fmt.Sprintf(" %s:%d: %s", l.Path, l.Line, l.Text)
 		})), err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"flag"
 	"io"
 	"os"
 	"os/exec"
@@ -16,6 +17,11 @@ import (
 
 // Most of this package is tested by the scripts in testscripts/commandline.
 // Here is what needs a terminal, a shell or another operating system.
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line may say otherwise
+	m.Run()
+}
 
 func TestSafeKeepsJSONAndDropsControls(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

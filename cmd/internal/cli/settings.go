@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -98,17 +99,16 @@ func (s *settings) settle(all *pflag.FlagSet) (err error) {
 	}
 	for _, name := range []string{"dir", "cache", "trace"} {
 		f := all.Lookup(name)
-		if !f.Changed || name == "cache" && f.Value.String() == "off" {
+		if !f.Changed || name == "cache" && strings.EqualFold(f.Value.String(), "off") {
 			continue
 		}
 		if f.Value.String() == "" {
 			return usageError("--" + name + " is empty: give it a path")
 		}
 		path, err := absolute(f.Value.String())
-		if err != nil {
+		if err = errors.Join(err, f.Value.Set(path)); err != nil {
 			return err
 		}
-		f.Value.Set(path)
 	}
 	if slices.Contains(s.options.WriteIn, "") {
 		return usageError("--write-in is empty: name a subfolder, or use --write for the whole folder")
@@ -140,7 +140,7 @@ func (s *settings) writable() bool { return s.options.Write || len(s.options.Wri
 // cacheDir returns where the index is cached, or "" for nowhere.
 func (s *settings) cacheDir() string {
 	switch dir := s.options.CacheDir; {
-	case dir == "off":
+	case strings.EqualFold(dir, "off"):
 		return ""
 	case dir != "":
 		return dir
