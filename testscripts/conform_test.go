@@ -3,7 +3,6 @@ package testscripts_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -14,11 +13,7 @@ import (
 
 func TestNotesConforms(t *testing.T) {
 	t.Parallel()
-	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", bin, "notesmcp/cmd/notes-mcp").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	server := filepath.Join(bin, "notes-mcp")
+	server := filepath.Join(buildProduct(t), "notes-mcp")
 
 	for i, revision := range testscripts.Revisions() {
 		t.Run(revision, func(t *testing.T) {
