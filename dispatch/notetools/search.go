@@ -19,6 +19,10 @@ type filterArgs struct {
 	Before string   `json:"before,omitempty" doc:"YYYY-MM-DD, exclusive"`
 }
 
+func (f filterArgs) filtered() bool { return f.Folder+f.Tag+f.After+f.Before != "" || len(f.Where) > 0 }
+
+const fewerFilters = "No note matches. Try fewer filters: folder is the start of a path from list_notes, and tag one from list_tags."
+
 type searchArgs struct {
 	Query string      `json:"query" doc:"A question or keywords. Quote a phrase to rank it first"`
 	Match notes.Match `json:"match,omitempty" enum:"best,all,literal" doc:"best (default): any word. all: every word. literal: exact characters"`
@@ -67,8 +71,8 @@ func (o offer) search(ctx context.Context, nb *notes.Notebook, in searchArgs) (n
 // advice says what to try after a search that found nothing.
 func (in searchArgs) advice() string {
 	switch {
-	case in.Folder != "" || in.Tag != "" || len(in.Where) > 0 || in.After != "" || in.Before != "":
-		return "No note matches. Try fewer filters, or other words."
+	case in.filtered():
+		return fewerFilters
 	case in.Match == notes.All || in.Match == notes.Literal:
 		return "No note matches. Try match=best, which takes any of the words."
 	}
@@ -103,6 +107,9 @@ func named(notePath, title string) string {
 
 func (o offer) listNotes(ctx context.Context, nb *notes.Notebook, in listArgs) (notes.Listing, string, error) {
 	page, err := nb.List(ctx, notes.ListQuery{Filter: notes.Filter(in.filterArgs), Sort: in.Sort, Limit: in.Limit, Cursor: in.Cursor})
+	if page.Total == 0 && in.filtered() {
+		page.Notice = lines(page.Notice, fewerFilters)
+	}
 	page.Notice = o.remind(page.Notice, page.Total == 0)
 	return page, lines(paged(page.Notice, page.NextCursor), list(page.Notes, "No notes.", func(e notes.Entry) string {
 		return fmt.Sprintf("%s (%d bytes, %s)", named(e.Path, e.Title), e.Bytes, e.Modified)
