@@ -69,23 +69,20 @@ func (nb *Notebook) Add(ctx context.Context, a Addition) (Written, error) {
 	if stem == "" {
 		return Written{}, errorf(ErrInvalid, "no file name can be made from the title %s; put a word in it", quote(title))
 	}
-	if a.Folder == "" && len(nb.options.WriteIn) == 1 {
+	if strings.TrimSpace(a.Folder) == "" && len(nb.options.WriteIn) == 1 {
 		a.Folder = filepath.ToSlash(nb.options.WriteIn[0])
 	}
-	if a.Folder == "/" {
-		a.Folder = ""
-	}
-	wanted, err := cleanPath(cmp.Or(a.Folder, ".") + "/any.md")
+	wanted, err := pathIn(a.Folder, stem+".md")
 	if err != nil {
 		return Written{}, errorf(ErrInvalid, "%s is not a folder of this notebook; give a path from its top", quote(a.Folder))
 	}
 
 	var w Written
 	w.Outcome, err = nb.write(ctx, a.DryRun, func() (_ history.Plan, err error) {
-		if w.Path, err = nb.vacancy(path.Join(path.Dir(wanted), stem+".md")); err != nil {
+		if w.Path, err = nb.vacancy(wanted); err != nil {
 			return history.Plan{}, err
 		}
-		twin, err := nb.twin(ctx, path.Dir(w.Path), "", spellings(stem)...)
+		twin, err := nb.twin(ctx, w.Path, "", spellings(stem)...)
 		if twin != "" {
 			err = errorf(ErrExists, "%s already exists; edit that note, or choose another title or folder", quote(twin))
 		}
@@ -98,6 +95,16 @@ func (nb *Notebook) Add(ctx context.Context, a Addition) (Written, error) {
 		w.Version = version(text[len(front):])
 	}
 	return w, nil
+}
+
+// pathIn returns the path of the file name in the folder that an argument
+// spells. A blank one, or a lone slash, is the top.
+func pathIn(dir, name string) (string, error) {
+	if dir = strings.TrimSpace(dir); path.Clean("./"+dir) == "." {
+		return name, nil
+	}
+	dir, err := cleanPath(dir)
+	return path.Join(dir, name), err
 }
 
 // vacancy checks that a note could be put at the path, and returns it as the
@@ -118,19 +125,22 @@ func (nb *Notebook) vacancy(note string) (string, error) {
 	return path.Join(nb.spelling(path.Dir(name)), path.Base(name)), nil
 }
 
-// twin returns a note in dir, other than except, whose name without extension
-// is one of stems but for case; or "".
-func (nb *Notebook) twin(ctx context.Context, dir, except string, stems ...string) (string, error) {
+// twin returns the file at note, or a note beside it whose name without
+// extension is one of stems but for case; or "". It passes over except.
+func (nb *Notebook) twin(ctx context.Context, note, except string, stems ...string) (string, error) {
 	x, err := nb.fresh(ctx)
 	if err != nil {
 		return "", err
 	}
 	for _, stem := range stems {
 		for _, n := range x.Named(links.Keys(stem + ".md")[0]) {
-			if n.Path != except && fold.String(folder.TrimExtension(n.Path)) == fold.String(path.Join(dir, stem)) {
+			if n.Path != except && fold.String(folder.TrimExtension(n.Path)) == fold.String(path.Join(path.Dir(note), stem)) {
 				return n.Path, nil
 			}
 		}
+	}
+	if nb.occupied(note, except) { // by something that the index skips
+		return note, nil
 	}
 	return "", nil
 }

@@ -80,19 +80,17 @@ func (nb *Notebook) Move(ctx context.Context, m Move) (Moved, error) {
 
 // destination returns the free path that arg means for the note at from.
 func (nb *Notebook) destination(ctx context.Context, from, arg string) (string, error) {
-	if strings.TrimSpace(arg) == "" {
+	if arg = strings.TrimSpace(arg); arg == "" {
 		return "", errorf(ErrInvalid, "new_path is empty; give the note's new path from the top of the notebook")
 	}
-	if arg == "." || arg == "/" {
-		arg = "./"
+	wanted, err := cleanPath(arg)
+	if arg == "." || strings.HasSuffix(arg, "/") || strings.HasSuffix(arg, `\`) {
+		wanted, err = pathIn(arg, path.Base(from))
 	}
-	wanted, err := cleanPath(arg + "x") // so that a last slash survives
 	if err != nil {
 		return "", errorf(ErrInvalid, "%s is not a path in this notebook; give one from its top", quote(arg))
 	}
-	if wanted = strings.TrimSuffix(wanted, "x"); wanted == "" || strings.HasSuffix(wanted, "/") {
-		wanted += path.Base(from)
-	} else if !folder.IsNote(wanted) {
+	if !folder.IsNote(wanted) {
 		if dir, ok := nb.realFolder(wanted); ok && nb.occupied(dir, "") && wanted != folder.TrimExtension(from) {
 			return "", errorf(ErrAmbiguous, "%s is a folder; send %s to move the note into it, or %s to give it that name",
 				quote(wanted), quote(wanted+"/"), quote(wanted+path.Ext(from)))
@@ -103,10 +101,7 @@ func (nb *Notebook) destination(ctx context.Context, from, arg string) (string, 
 	if err != nil || to == from {
 		return to, err
 	}
-	twin, err := nb.twin(ctx, path.Dir(to), from, folder.TrimExtension(path.Base(to)))
-	if twin == "" && nb.occupied(to, from) {
-		twin = to
-	}
+	twin, err := nb.twin(ctx, to, from, folder.TrimExtension(path.Base(to)))
 	if twin != "" {
 		return "", errorf(ErrExists, "%s already exists, and a move never overwrites; choose another new_path", quote(twin))
 	}

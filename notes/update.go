@@ -83,11 +83,10 @@ func replaceBody(n *loaded, body string) (revision, error) {
 		return r, nil
 	}
 	if !ok { // it was one of Logseq's properties, which are in the body
-		text, err := frontmatter.SetString([]byte(r.text), "title", n.doc.Title)
-		if err != nil {
-			return r, errorf(ErrInvalid, "the title of %s cannot be kept: %v", quote(n.path), err)
+		if doc.Front.Format != frontmatter.Logseq {
+			body = "\n" + body
 		}
-		return revision{text: string(text)}, nil
+		return revision{text: textedit.ReplaceLines(old, 0, len(old), "title:: "+n.doc.Title+"\n"+body)}, nil
 	}
 	first, _ := textedit.TrimBlankLines(r.text, doc.BodyStart, len(r.text))
 	if own, ok := titleHeading(doc); ok && own.Start == first {
@@ -162,7 +161,7 @@ func (u Update) setTags(doc *markdown.Doc, text []byte) ([]byte, error) {
 // be plain text in a heading goes into the front matter.
 func setTitle(name string, text []byte, title string) ([]byte, error) {
 	doc := markdown.Parse(name, text)
-	if doc.Title == title {
+	if cmp.Or(doc.Title, fileTitle(name)) == title {
 		return text, nil
 	}
 	if h, ok := titleHeading(doc); ok {

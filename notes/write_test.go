@@ -229,6 +229,8 @@ func TestOnlyTheBytesAskedForChange(t *testing.T) {
 		"body":            {"---\ntitle: T\n---\nold\n", Update{Body: "new", Version: asRead}, "---\ntitle: T\n---\nnew\n"},
 		"body and title":  {"# T\nold\n", Update{Body: "new", Title: "U", Version: asRead}, "# U\n\nnew\n"},
 		"body keeps it":   {"# T\nold\n", Update{Body: "new\n# End\n", Version: asRead}, "# T\n\nnew\n# End\n"},
+		"body, Logseq":    {"title:: T\n\n- a\n", Update{Body: "- b", Version: asRead}, "title:: T\n\n- b\n"},
+		"title as read":   {"x\n", Update{Title: "a"}, "x\n"},
 		"body retitles":   {"# T\nold\n", Update{Body: "# U\nnew\n", Version: asRead}, "# U\nnew\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -307,6 +309,7 @@ func TestBadWritesAreRefused(t *testing.T) {
 		{Update{Path: "broken", AddTags: []string{"a"}}, ErrInvalid, "front matter"},
 		{Move{Path: "plain", NewPath: ""}, ErrInvalid, "new_path"},
 		{Move{Path: "plain", NewPath: "trip b"}, ErrExists, "Trip B.md"},
+		{Move{Path: "plain", NewPath: "sub/.."}, ErrInvalid, "sub/.."},
 		{Move{Path: "plain", NewPath: "sub"}, ErrAmbiguous, "sub/"},
 		{Move{Path: "plain", NewPath: "folder.md"}, ErrUnreadable, "folder.md"},
 		{Move{Path: "plain", NewPath: "../plain.md"}, ErrInvalid, "../plain.md"},
@@ -327,6 +330,8 @@ func TestANoteCannotOutgrowTheLimit(t *testing.T) {
 	d := newDesk(t, tree{"big.md": strings.Repeat(" ", folder.MaxSize-3) + "\n"})
 	d.do(Edit{Path: "big.md", Operation: Append, Text: "x", DryRun: true})
 	d.refuses(appending("big.md", "xx"), ErrInvalid, "10 MB")
+	d.save("big.md", strings.Repeat(" ", folder.MaxSize+1))
+	d.refuses(Addition{Title: "big"}, ErrExists, "big.md")
 }
 
 // To run this on Linux, point TMPDIR at an exFAT disk.
@@ -465,7 +470,7 @@ func TestMoveDestinations(t *testing.T) {
 	d := newDesk(t, files)
 	for newPath, want := range map[string][2]string{
 		"sub/Todo.mdx": {"sub/Todo.mdx", "../"}, "a/b/": {"a/b/todo.mdx", "../../"}, "/": {"todo.mdx", ""},
-		"v2.0": {"v2.0.mdx", ""}, `notes://sub/x.md`: {"sub/x.md", "../"},
+		"v2.0 ": {"v2.0.mdx", ""}, `notes://sub/x.md`: {"sub/x.md", "../"},
 	} {
 		o := d.do(Move{Path: "todo", NewPath: newPath})
 		d.expect(tree{want[0]: "[up](" + want[1] + "latin.md)\n", "latin.md": "caf\xe9 [t](" + want[0] + ")\r\n"})
