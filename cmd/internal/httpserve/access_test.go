@@ -1,6 +1,7 @@
 package httpserve_test
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -208,4 +209,21 @@ func TestConfirmationIsBoundToItsCaller(t *testing.T) {
 	confirmed := fmt.Sprintf(`%s,"requestState":%q,"inputResponses":{"confirm":{"action":"accept"}}}`, call, state)
 	bob.Do(bob.Request("tools/call", confirmed)).Expect(`{"error":{"code":-32602}}`)
 	ann.Do(ann.Request("tools/call", confirmed)).Expect(`{"result":{"structuredContent":{"path":"Diary.md"}}}`)
+}
+
+func TestPerUserFolderIsMadeAtTheFirstWrite(t *testing.T) {
+	i, dir := newIssuer(t, openID), t.TempDir()
+	ann := serve(t, i.flags("--dir", dir, "--write", "--per-user")...).client(modern, i.token("ann", readWrite))
+	stream := ann.Listen()
+	ann.Tool("search_notes", `{"query":"anything"}`)
+	if entries := must(os.ReadDir(dir)); len(entries) > 0 {
+		t.Errorf("reading made %v", entries)
+	}
+	ann.Tool("add_note", `{"title":"First","body":"x"}`)
+	stream.Expect(`{"method":"notifications/resources/list_changed"}`)
+
+	// The name is documented, and users' notes are found by it.
+	sum := sha256.Sum256([]byte(i.url + "\nann"))
+	check(t, os.Remove(filepath.Join(dir, fmt.Sprintf("%.16x", sum), "First.md")))
+	stream.Expect(`{"method":"notifications/resources/list_changed"}`)
 }
