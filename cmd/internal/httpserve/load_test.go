@@ -126,11 +126,12 @@ func TestLoad(t *testing.T) {
 	running.Wait()
 
 	goroutinesAfter, heapAfter := p.usage(goroutines)
-	// What may stay: the index of the new lines, and sessions that have yet to expire.
-	if goroutinesAfter > goroutines || heapAfter > heap+4<<20 {
-		t.Errorf("the server did not return to where it was")
-	}
 	requests, writes := checkJournals(t, dir, workers)
+	// What may stay: sessions that have yet to expire, the runtime's spare
+	// goroutine records, and the index of the new lines.
+	if goroutinesAfter > goroutines || heapAfter > heap+1<<20+500*writes {
+		t.Error("the server did not return to where it was")
+	}
 	t.Logf("%d clients, %d steps, %d acknowledged writes; goroutines %d, then %d; heap %d kB, then %d kB",
 		clients, requests, writes, goroutines, goroutinesAfter, heap/1000, heapAfter/1000)
 }

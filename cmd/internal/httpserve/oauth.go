@@ -47,7 +47,7 @@ func newResourceServer(ctx context.Context, issuer, audience string, log *slog.L
 	s := &resourceServer{
 		issuer:     issuer,
 		audience:   audience,
-		client:     &http.Client{Timeout: issuerTimeout, Transport: pacedTransport{rate.NewLimiter(1, 5)}},
+		client:     &http.Client{Timeout: issuerTimeout, Transport: paced(http.DefaultTransport)},
 		log:        log,
 		complaints: rate.Sometimes{Interval: time.Second},
 	}
@@ -188,11 +188,16 @@ func (s *resourceServer) serveMetadata(w http.ResponseWriter, _ *http.Request) {
 
 // pacedTransport spaces out requests to the issuer. Each forged token makes
 // go-oidc fetch the keys again, and a flood of them must not be passed on.
-type pacedTransport struct{ pace *rate.Limiter }
+type pacedTransport struct {
+	next http.RoundTripper
+	pace *rate.Limiter
+}
+
+func paced(next http.RoundTripper) pacedTransport { return pacedTransport{next, rate.NewLimiter(1, 5)} }
 
 func (t pacedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := t.pace.Wait(req.Context()); err != nil {
 		return nil, err
 	}
-	return http.DefaultTransport.RoundTrip(req)
+	return t.next.RoundTrip(req)
 }
