@@ -14,28 +14,30 @@ type blockParser struct {
 	parsers map[bool]parser.Parser // by whether they read MDX
 	define  func(lines []byte, offset int) int
 	joined  []byte
+	leaves
+	attempts int // to open a block, since the leaves were last collected
 }
 
-// parse returns the tree of blocks. It gives define each paragraph that may
+// parse finds the leaves. It gives define each paragraph that may
 // open with link definitions, and drops as many bytes as define has read.
-func (b *blockParser) parse(body []byte, mdx bool, define func(lines []byte, offset int) int) ast.Node {
+func (b *blockParser) parse(body []byte, mdx bool, define func(lines []byte, offset int) int) {
 	if b.parsers == nil {
 		b.parsers = map[bool]parser.Parser{}
 	}
 	if b.parsers[mdx] == nil {
 		b.parsers[mdx] = parser.New(
 			parser.WithDefaultParsers(false),
-			parser.WithBlockParsers(blockRules(mdx)...),
+			parser.WithBlockParsers(b.rules(mdx)...),
 			parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](b, 0)),
 			parser.WithInlineParsers(util.Prioritized[parser.InlineParser](skipInline{}, 0)),
 		)
 	}
-	b.define = define
-	return b.parsers[mdx].Parse(body)
+	b.define, b.leaves = define, leaves{all: b.all[:0], lines: b.lines[:0]}
+	b.collect(b.parsers[mdx].Parse(body), nil)
 }
 
-// blockRules returns CommonMark's kinds of block, or MDX's, in order of precedence.
-func blockRules(mdx bool) []util.PrioritizedValue[parser.BlockParser] {
+// rules returns CommonMark's kinds of block, or MDX's, in order of precedence.
+func (b *blockParser) rules(mdx bool) []util.PrioritizedValue[parser.BlockParser] {
 	rules := []parser.BlockParser{
 		parser.NewSetextHeadingParser(),
 		parser.NewThematicBreakParser(),
@@ -54,7 +56,7 @@ func blockRules(mdx bool) []util.PrioritizedValue[parser.BlockParser] {
 	}
 	prioritized := make([]util.PrioritizedValue[parser.BlockParser], len(rules))
 	for i, rule := range rules {
-		prioritized[i] = util.Prioritized(rule, i)
+		prioritized[i] = util.Prioritized[parser.BlockParser](collecting{rule, b}, i)
 	}
 	return prioritized
 }
@@ -66,7 +68,7 @@ func (b *blockParser) Transform(paragraph *ast.Paragraph, reader text.Reader, _ 
 	if len(lines) == 0 || !bytes.HasPrefix(body[lines[0].Start:], []byte("[")) {
 		return
 	}
-	end := lines[0].Start + b.define(b.join(body, lines), lines[0].Start)
+	end := lines[0].Start + b.define(b.join(body, appendSpans(nil, lines)), lines[0].Start)
 	for len(lines) > 0 && lines[0].Start < end {
 		lines = lines[1:]
 	}
@@ -77,11 +79,11 @@ func (b *blockParser) Transform(paragraph *ast.Paragraph, reader text.Reader, _ 
 
 // join returns a block's lines as one piece, valid until the next call. The
 // quote markers between them turn into spaces, so that offsets stay true.
-func (b *blockParser) join(body []byte, lines []text.Segment) []byte {
-	start := lines[0].Start
-	source, copied := body[start:lines[len(lines)-1].Stop], false
+func (b *blockParser) join(body []byte, lines []span) []byte {
+	start := lines[0].start
+	source, copied := body[start:lines[len(lines)-1].end], false
 	for i := 1; i < len(lines); i++ {
-		for at := lines[i-1].Stop; at < lines[i].Start; at++ {
+		for at := lines[i-1].end; at < lines[i].start; at++ {
 			if body[at] != '>' {
 				continue
 			}
@@ -106,6 +108,25 @@ func (skipInline) Parse(block ast.Node, reader text.Reader, _ parser.Context) as
 		reader.AdvanceLine()
 	}
 	return parser.Nil
+}
+
+// collecting collects the leaves now and then, so that the tree stays small.
+type collecting struct {
+	parser.BlockParser
+	b *blockParser
+}
+
+func (c collecting) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	const every = 4096
+	if c.b.attempts++; c.b.attempts >= every {
+		root := parent
+		for root.Parent() != nil {
+			root = root.Parent()
+		}
+		c.b.attempts = 0
+		c.b.collect(root, append([]parser.Block{{Node: root}}, pc.OpenedBlocks()...))
+	}
+	return c.BlockParser.Open(parent, reader, pc)
 }
 
 // maxNesting bounds the open quotes, lists and list items, since each line

@@ -43,7 +43,7 @@ var special = [256]bool{
 // reset prepares for a note of the given size.
 func (s *scanner) reset(size int) {
 	s.out, s.links, s.tags = slices.Grow(s.out[:0], size), s.links[:0], s.tags[:0]
-	s.definitions, s.repeatable = nil, 4*size+4096
+	s.definitions, s.repeatable, s.heading = nil, 4*size+4096, false
 }
 
 // scan appends to out the reader's text of src, which stands at base in the note.

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/text"
-
 	"notesmcp/notes/internal/fold"
 	"notesmcp/notes/internal/frontmatter"
 )
@@ -37,10 +34,13 @@ func (p *Parser) Parse(name string, text []byte) *Doc {
 	p.dendron = isDendron(front.Properties)
 
 	p.frontMatterLinks(text, front)
-	root := p.blocks.parse(p.body, p.mdx, func(lines []byte, offset int) int {
+	p.blocks.parse(p.body, p.mdx, func(lines []byte, offset int) int {
 		return p.define(lines, d.BodyStart+offset)
 	})
-	p.walk(root)
+	d.Blocks, d.Headings = slices.Grow(d.Blocks, len(p.blocks.all)), slices.Grow(d.Headings, p.blocks.headings)
+	for _, l := range p.blocks.all {
+		p.addBlock(l, p.blocks.lines[l.from:l.to])
+	}
 	p.addUnusedDefinitions()
 	p.closeSections(text)
 
@@ -64,64 +64,33 @@ func (p *Parser) Parse(name string, text []byte) *Doc {
 	return d
 }
 
-// walk adds the leaf blocks under parent.
-func (p *Parser) walk(parent ast.Node) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		switch node := node.(type) {
-		case *ast.Paragraph:
-			p.addBlock(Prose, node.Source())
-		case *ast.Heading:
-			p.addHeading(node)
-		case *ast.CodeBlock:
-			p.addBlock(Code, node.Value.Segments())
-		case *ast.HTMLBlock:
-			p.addBlock(Prose, node.Value.Segments())
-		default:
-			p.walk(node)
-		}
-	}
-}
-
-// addBlock adds the block made of lines, and returns its text.
-func (p *Parser) addBlock(kind Kind, lines []text.Segment) []byte {
-	if len(lines) == 0 {
-		return nil
-	}
+// addBlock adds a leaf to the blocks, and to the headings if it is one.
+func (p *Parser) addBlock(l leaf, lines []span) {
 	first, last := lines[0], lines[len(lines)-1]
-	b := Block{Kind: kind}
-	b.Start, b.End = p.wholeLines(first.Start, max(last.Start, last.Stop-1))
+	b := Block{Kind: l.kind}
+	b.Start, b.End = p.wholeLines(int(first.start), int(max(last.start, last.end-1)))
 	b.Line = p.lines.at(b.Start)
 	from := len(p.out)
-	if kind == Code {
-		for _, l := range lines {
-			p.out = append(append(p.out, bytes.TrimRight(p.body[l.Start:l.Stop], "\r\n")...), '\n')
+	if l.kind == Code {
+		for _, line := range lines {
+			p.out = append(append(p.out, bytes.TrimRight(p.body[line.start:line.end], "\r\n")...), '\n')
 		}
 		p.out = p.out[:len(p.out)-1]
-	} else if source := p.blocks.join(p.body, lines); !p.mdx || !isModuleCode(source) {
-		p.heading = kind == HeadingText
-		p.scan(source, p.doc.BodyStart+first.Start)
+	} else if source := p.blocks.join(p.body, lines); !p.mdx || l.kind == HeadingText || !isModuleCode(source) {
+		p.heading = l.kind == HeadingText
+		p.scan(source, p.doc.BodyStart+int(first.start))
 	}
 	b.Text = p.out[from:len(p.out):len(p.out)]
-	if len(bytes.TrimSpace(b.Text)) > 0 || kind == HeadingText {
+	if l.kind == HeadingText {
+		h := Heading{Level: int(l.level), Title: strings.Join(strings.Fields(string(b.Text)), " "), Line: b.Line, Start: b.Start, BodyStart: b.End}
+		if l.underlined {
+			h.BodyStart = lineEnd(p.lines.text, b.End)
+		}
+		p.doc.Headings = append(p.doc.Headings, h)
+	}
+	if len(bytes.TrimSpace(b.Text)) > 0 || l.kind == HeadingText {
 		p.doc.Blocks = append(p.doc.Blocks, b)
 	}
-	return b.Text
-}
-
-func (p *Parser) addHeading(node *ast.Heading) {
-	first, last := node.Pos(), node.Pos()
-	lines := node.Source()
-	if len(lines) > 0 {
-		first, last = lines[0].Start, lines[len(lines)-1].Start
-	}
-	h := Heading{Level: node.Level}
-	h.Start, h.BodyStart = p.wholeLines(first, last)
-	if node.HeadingKind == ast.HeadingKindSetext {
-		h.BodyStart = lineEnd(p.lines.text, h.BodyStart)
-	}
-	h.Line = p.lines.at(h.Start)
-	h.Title = strings.Join(strings.Fields(string(p.addBlock(HeadingText, lines))), " ")
-	p.doc.Headings = append(p.doc.Headings, h)
 }
 
 // closeSections ends each section at the next heading that is not below it.

@@ -220,6 +220,26 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+// A long note's tree is pruned while it is parsed, at points that fall all over the piece.
+func TestALongNoteReadsLikeItsPieces(t *testing.T) {
+	const times = 9000
+	for _, piece := range []string{
+		"A\n===\nb\n- c\n  > D\n  > -\n  > e\n  - f\n\n        g\n-\n- [h]\n\n[h]: i\n***\n<p>j\n\n```\nk\n```\n#\n\n",
+		"- a\n  - B\n    =\n  - c\n",
+	} {
+		one, all := Parse("a.md", []byte(piece)), Parse("a.md", []byte(strings.Repeat(piece, times)))
+		if len(all.Blocks) != times*len(one.Blocks) || len(all.Headings) != times*len(one.Headings) {
+			t.Fatalf("%d blocks and %d headings, from %d and %d", len(all.Blocks), len(all.Headings), len(one.Blocks), len(one.Headings))
+		}
+		for i, got := range all.Blocks {
+			want := one.Blocks[i%len(one.Blocks)]
+			if got.Kind != want.Kind || got.Start != want.Start+i/len(one.Blocks)*len(piece) || !bytes.Equal(got.Text, want.Text) {
+				t.Fatalf("block %d is %+v, want one like %+v", i, got, want)
+			}
+		}
+	}
+}
+
 func TestWhatFollowsHostileTextIsStillRead(t *testing.T) {
 	for _, unit := range hostile {
 		if unit == "`" {
