@@ -78,8 +78,9 @@ func TestGreedyCallerLosesOnlyItsOwnSessions(t *testing.T) {
 		ann, first := s.client(older, "ann+read").Connect(), s.client(older, "bob+read").Connect()
 		time.Sleep(time.Second)
 		for range maxSessions {
-			s.client(older, "bob+read").Connect()
+			s.handler.sessions.add(newSession(s.server.NewSession(older), "bob"))
 		}
+		s.client(older, "bob+read").Connect().Tool("whoami", `{}`)
 		s.wantOpen(0, maxSessions)
 		ann.Tool("whoami", `{}`)
 		first.Do(first.ToolRequest("whoami", `{}`)).Status(http.StatusNotFound)
