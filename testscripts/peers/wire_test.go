@@ -29,20 +29,32 @@ func BenchmarkCall(b *testing.B) {
 			name  string
 			lines int
 		}{{"tiny", 1}, {"20KB", 400}} {
-			for _, library := range libraries {
-				b.Run(transport+"/"+size.name+"/"+library, func(b *testing.B) {
-					program := filepath.Join(bin, library)
-					overhead := startEcho(b, program, transport).stop()
-					server := startEcho(b, program, transport)
-					for b.Loop() {
-						server.echo(size.lines)
+			b.Run(transport+"/"+size.name, func(b *testing.B) {
+				var servers []*echoServer
+				var overheads []time.Duration
+				for _, library := range libraries {
+					overheads = append(overheads, startEcho(b, filepath.Join(bin, library), transport).stop())
+					servers = append(servers, startEcho(b, filepath.Join(bin, library), transport))
+				}
+				for b.Loop() {
+					for _, server := range servers {
+						for range callsInATurn {
+							server.echo(size.lines)
+						}
 					}
-					b.ReportMetric(float64((server.stop()-overhead).Microseconds())/float64(b.N), "server-cpu-µs/op")
-				})
-			}
+				}
+				b.ReportMetric(0, "ns/op")
+				for i, server := range servers {
+					spent := (server.stop() - overheads[i]).Microseconds()
+					b.ReportMetric(float64(spent)/float64(b.N*callsInATurn), libraries[i]+"-cpu-µs/call")
+				}
+			})
 		}
 	}
 }
+
+// The servers take turns, so that a change in the machine's load falls on all.
+const callsInATurn = 250
 
 // echoLine is 50 bytes of the kind that notes hold.
 const echoLine = "- Repainted the \"old\" shed in May; see [[Garden]]\n"
