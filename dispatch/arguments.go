@@ -52,10 +52,7 @@ func (v *validator) check(raw json.RawMessage) (meant json.RawMessage, problems 
 	if raw == nil {
 		raw = json.RawMessage("{}")
 	}
-	arguments, err := decodeValue(raw)
-	if err != nil {
-		return nil, nil, err
-	}
+	arguments, _ := protocol.ParseValue(raw) // it came out of a valid message
 	var r reading
 	arguments = r.read(arguments, schema, "")
 	if !r.unsafe {
@@ -74,13 +71,6 @@ func (v *validator) check(raw json.RawMessage) (meant json.RawMessage, problems 
 		raw, err = protocol.Marshal(arguments)
 	}
 	return raw, nil, err
-}
-
-func decodeValue(raw []byte) (value any, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	err = decoder.Decode(&value)
-	return value, err
 }
 
 // A reading is one pass over a call's arguments, before they are validated. It
@@ -191,10 +181,7 @@ func unquote(text string, types []string) (any, bool) {
 	if slices.Contains(types, "boolean") && len(text) <= len("false") {
 		text = strings.ToLower(text)
 	}
-	if !json.Valid([]byte(text)) || protocol.TooDeep([]byte(text)) {
-		return nil, false
-	}
-	value, _ := decodeValue([]byte(text))
+	value, _ := protocol.ParseValue([]byte(text))
 	switch value.(type) {
 	case bool:
 		return value, slices.Contains(types, "boolean")

@@ -26,7 +26,7 @@ func Decode(data []byte) Packet {
 		// encoding/json would silently put U+FFFD in place of the bad bytes.
 		return Single(fault(nil, CodeParseError, "Parse error: the message is not UTF-8"))
 	}
-	if TooDeep(data) {
+	if tooDeep(data) {
 		var id *jsonrpc2.ID
 		if json.Valid(data) && data[0] == '{' {
 			id = readableID(splitEnvelope(data).id)
@@ -66,27 +66,21 @@ type envelope struct{ version, id, method, params, result, failure json.RawMessa
 // splitEnvelope reads a valid JSON object. Unmarshal would scan it twice more,
 // and take "ID" or "Method" for the real names.
 func splitEnvelope(object []byte) (e envelope) {
-	var key []byte
-	for part := range parts(object) {
-		if key == nil {
-			key = part
-			continue
-		}
-		switch name, _ := parseString(key); name {
+	for name, value := range members(object) {
+		switch name {
 		case "jsonrpc":
-			e.version = part
+			e.version = value
 		case "id":
-			e.id = part
+			e.id = value
 		case "method":
-			e.method = part
+			e.method = value
 		case "params":
-			e.params = part
+			e.params = value
 		case "result":
-			e.result = part
+			e.result = value
 		case "error":
-			e.failure = part
+			e.failure = value
 		}
-		key = nil
 	}
 	return e
 }

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"unicode/utf8"
 )
 
 // outline describes a packet in a few words.
@@ -141,7 +143,7 @@ func FuzzFraming(f *testing.F) {
 	})
 }
 
-// FuzzParts holds the splitting of objects and arrays to encoding/json's.
+// FuzzParts holds our splitting and reading of JSON to encoding/json's.
 func FuzzParts(f *testing.F) {
 	for _, c := range decodings {
 		f.Add([]byte(c.input[:min(len(c.input), 400)]))
@@ -160,6 +162,14 @@ func FuzzParts(f *testing.F) {
 		}
 		if got, want := fmt.Sprintf("%q", got), fmt.Sprintf("%q", want); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+		if got, ok := ParseValue(data); ok && utf8.Valid(data) {
+			var want any
+			decoder := json.NewDecoder(bytes.NewReader(data))
+			decoder.UseNumber()
+			if err := decoder.Decode(&want); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("got %#v, want %#v, %v", got, want, err)
+			}
 		}
 	})
 }

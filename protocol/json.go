@@ -45,8 +45,56 @@ func parseString(raw json.RawMessage) (string, bool) {
 	return s, err == nil
 }
 
-// TooDeep reports whether the brackets of JSON nest past [MaxDepth].
-func TooDeep(data []byte) bool {
+// ParseValue reads JSON within [MaxDepth] as a json.Decoder with UseNumber does,
+// at a fraction of its cost for a small text.
+func ParseValue(data []byte) (value any, ok bool) {
+	if tooDeep(data) || !json.Valid(data) {
+		return nil, false
+	}
+	return parseValue(bytes.Trim(data, whitespace)), true
+}
+
+func parseValue(data []byte) any {
+	switch data[0] {
+	case '{':
+		object := map[string]any{}
+		for name, value := range members(data) {
+			object[name] = parseValue(value)
+		}
+		return object
+	case '[':
+		list := []any{}
+		for item := range parts(data) {
+			list = append(list, parseValue(item))
+		}
+		return list
+	case '"':
+		s, _ := parseString(data)
+		return s
+	case 't', 'f':
+		return data[0] == 't'
+	case 'n':
+		return nil
+	}
+	return json.Number(data)
+}
+
+// members yields the names and values of a valid JSON object.
+func members(object []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		name, named := "", false
+		for part := range parts(object) {
+			if !named {
+				name, named = parseString(part)
+			} else if named = false; !yield(name, part) {
+				return
+			}
+		}
+	}
+}
+
+// tooDeep reports whether the brackets of JSON nest past [MaxDepth].
+func tooDeep(data []byte) bool {
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) > MaxDepth {
 		for _, depth := range punctuation(data) {
 			if depth > MaxDepth {
