@@ -1,0 +1,76 @@
+package vectors
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// A Query is an embedding made ready to be compared with many vectors of its size.
+type Query struct {
+	unit []float32
+
+	// One 64-bit multiplication does the work of four. With a, b, c, d in the
+	// 16-bit lanes of one factor and s, r, q, p in those of the other, the top lane
+	// of the product is ap+bq+cr+ds. Sixteen products of 4 and 8 bits fit in it.
+	lanes  [][4]uint64 // for each 16 dimensions: 0, 4, 8 and 12; then 1, 5, 9 and 13…
+	offset float32     // what upperMiddle adds to the sum
+	step   float32     // what 1 in a lane stands for
+}
+
+// NewQuery prepares an embedding for [Query.Cosine].
+func NewQuery(embedding []float32) (*Query, error) {
+	unit, peak, err := prepare(embedding)
+	if err != nil {
+		return nil, err
+	}
+	q := &Query{unit: make([]float32, len(unit)), lanes: make([][4]uint64, len(unit)/16), step: float32(peak / 127)}
+	for i, x := range unit {
+		code := int64(math.Round(x / peak * 127))
+		q.unit[i] = float32(x)
+		q.lanes[i/16][i%4] += uint64(code << (48 - i%16/4*16))
+		q.offset += upperMiddle * float32(code)
+	}
+	return q, nil
+}
+
+// Cosine returns the cosine of the angle between q and v. One that is clearly
+// below floor is only estimated, in a fraction of the time.
+func (q *Query) Cosine(v *Vector, floor float32) float32 {
+	// Rounding to steps of upperScale errs by that over √12, and only across v.
+	// The margin is four times that error, squared.
+	const margin = 4 * 4 / 12.0
+	estimate := q.estimate(v)
+	if gap := floor - estimate; gap > 0 && gap*gap > margin*v.upperScale*v.upperScale*(1-min(estimate*estimate, 0.99)) {
+		return estimate
+	}
+	var sum float32
+	for i := range len(q.unit) / 8 {
+		upper := binary.LittleEndian.Uint32(v.upper[i*4:])
+		lower := uint64(binary.LittleEndian.Uint32(v.lower[i*lowerBits:])) | uint64(v.lower[i*lowerBits+4])<<32
+		for _, x := range q.unit[i*8:][:8] {
+			sum += x * values[upper%16<<lowerBits|uint32(lower%(1<<lowerBits))]
+			upper, lower = upper>>4, lower>>lowerBits
+		}
+	}
+	return sum * v.scale
+}
+
+// values holds what each code stands for; looking it up beats converting it.
+var values = func() (table [16 << lowerBits]float32) {
+	for code := range table {
+		table[code] = float32(code) - middle
+	}
+	return table
+}()
+
+func (q *Query) estimate(v *Vector) float32 {
+	const nibbles, half = 0x000f_000f_000f_000f, 1 << 47
+	var sum int64
+	upper, lanes := v.upper, q.lanes
+	for i := 0; i < len(lanes) && len(upper) >= 8; i++ {
+		word, l := binary.LittleEndian.Uint64(upper), &lanes[i]
+		sum += int64(word&nibbles*l[0]+word>>4&nibbles*l[1]+word>>8&nibbles*l[2]+word>>12&nibbles*l[3]+half) >> 48
+		upper = upper[8:]
+	}
+	return (float32(sum) - q.offset) * q.step * v.upperScale
+}

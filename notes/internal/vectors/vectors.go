@@ -1,0 +1,126 @@
+// Package vectors keeps embeddings in nine bits a dimension, and finds the
+// nearest faster than a scan of the originals would.
+//
+// The upper four bits of each dimension are kept apart from the lower five. They
+// alone give an estimate with a known error, which rules out all but a few
+// vectors in a hundred. Every vector is looked at in every search: there is no
+// graph or clustering to tune or keep up to date, and a filter costs no accuracy.
+package vectors
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"math/bits"
+)
+
+// A Vector is the direction of an embedding. The zero value is none.
+type Vector struct {
+	upper             []byte // 4 bits a dimension
+	lower             []byte // 5 bits a dimension
+	upperScale, scale float32
+}
+
+const (
+	lowerBits = 5
+	// The codes that stand for 0.
+	upperMiddle, middle = 7.5, 255.5
+)
+
+// Pack packs an embedding.
+func Pack(embedding []float32) (Vector, error) {
+	unit, peak, err := prepare(embedding)
+	if err != nil {
+		return Vector{}, err
+	}
+	v := blank(len(embedding))
+	var upperAlong, along float64
+	var group uint64
+	for i, x := range unit {
+		code := uint64(math.Round(x/peak*middle + middle))
+		v.upper[i/2] |= byte(code>>lowerBits) << (i % 2 * 4)
+		if group |= code % (1 << lowerBits) << (i % 8 * lowerBits); i%8 == 7 {
+			binary.LittleEndian.PutUint32(v.lower[i/8*lowerBits:], uint32(group))
+			v.lower[i/8*lowerBits+4], group = byte(group>>32), 0
+		}
+		upperAlong += (float64(code>>lowerBits) - upperMiddle) * x
+		along += (float64(code) - middle) * x
+	}
+	// With these scales the vector scores exactly 1 against itself, so rounding
+	// matters least for the queries nearest to it.
+	v.upperScale, v.scale = float32(1/upperAlong), float32(1/along)
+	return v, nil
+}
+
+func padded(size int) int { return (size + 63) &^ 63 }
+
+// blank allocates the halves separately, so that the upper halves of successive
+// vectors lie side by side.
+func blank(size int) Vector {
+	return Vector{upper: make([]byte, padded(size)/2), lower: make([]byte, padded(size)/8*lowerBits)}
+}
+
+// IsZero reports whether v is no vector.
+func (v *Vector) IsZero() bool { return v.upper == nil }
+
+// StoredSize returns the number of bytes that [Vector.Append] adds for an
+// embedding of size dimensions.
+func StoredSize(size int) int { return 8 + padded(size)/8*(4+lowerBits) }
+
+// Append appends the stored form of v.
+func (v *Vector) Append(data []byte) []byte {
+	data = binary.LittleEndian.AppendUint32(data, math.Float32bits(v.upperScale))
+	data = binary.LittleEndian.AppendUint32(data, math.Float32bits(v.scale))
+	return append(append(data, v.upper...), v.lower...)
+}
+
+// Load copies a vector out of its stored form, of [StoredSize] bytes.
+func Load(data []byte, size int) Vector {
+	v := blank(size)
+	v.upperScale = math.Float32frombits(binary.LittleEndian.Uint32(data))
+	v.scale = math.Float32frombits(binary.LittleEndian.Uint32(data[4:]))
+	copy(v.lower, data[8+copy(v.upper, data[8:]):])
+	return v
+}
+
+// prepare returns an embedding padded, rotated and of length 1, and the largest
+// magnitude in it.
+func prepare(embedding []float32) (unit []float64, peak float64, err error) {
+	unit = make([]float64, padded(len(embedding)))
+	for i, x := range embedding {
+		unit[i] = float64(x)
+	}
+	rotate(unit)
+	squares := 0.0
+	for _, x := range unit {
+		squares += x * x
+	}
+	length := math.Sqrt(squares)
+	if length == 0 || math.IsNaN(length) || math.IsInf(length, 0) {
+		return nil, 0, errors.New("a vector is empty, all zeros or not finite")
+	}
+	for i := range unit {
+		unit[i] /= length
+		peak = max(peak, math.Abs(unit[i]))
+	}
+	return unit, peak, nil
+}
+
+// rotate flips a fixed, scattered half of the signs, and applies Walsh-Hadamard
+// transforms to interleaved parts of v. Angles stay the same, but a dimension far
+// larger than the rest, which many models have, is spread out and no longer takes
+// most of the codes' range.
+func rotate(v []float64) {
+	for i := range v {
+		if bits.OnesCount32(uint32(i)*0x9e3779b9)%2 == 1 {
+			v[i] = -v[i]
+		}
+	}
+	for step := len(v) >> bits.TrailingZeros(uint(len(v))); step < len(v); step *= 2 {
+		for start := 0; start < len(v); start += 2 * step {
+			for i := start; i < start+step; i++ {
+				v[i], v[i+step] = v[i]+v[i+step], v[i]-v[i+step]
+			}
+		}
+	}
+}
