@@ -196,7 +196,7 @@ func pruneCache(dir *os.Root) {
 			continue
 		}
 		age := time.Since(info.ModTime())
-		if strings.HasSuffix(name, ".part") && age > time.Hour || strings.HasSuffix(name, indexSuffix) && age > 90*24*time.Hour {
+		if strings.HasSuffix(name, ".part") && age > time.Hour || (strings.HasSuffix(name, indexSuffix) || strings.HasSuffix(name, vectorsSuffix)) && age > 90*24*time.Hour {
 			_ = dir.Remove(name)
 		}
 	}

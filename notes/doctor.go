@@ -7,7 +7,8 @@ import "context"
 type Report struct {
 	Notes     int
 	Bytes     int64
-	Freshness string // how changes are noticed here
+	Freshness string     // how changes are noticed here
+	Embedding *Embedding // nil without an Embedder
 
 	Hidden         []Finding // notes and whole folders
 	Skipped        []Finding // what should have been a note, and cannot be read
@@ -55,6 +56,9 @@ func (nb *Notebook) Doctor(ctx context.Context, progress func(done, total int)) 
 				report.BrokenLinks = append(report.BrokenLinks, BrokenLink{n.Path, link.Line, shorten(link.Target, maxTitle)})
 			}
 		}
+	}
+	if report.Embedding, err = nb.meaning.examine(ctx, x); err != nil {
+		return Report{}, err
 	}
 	return report, ctx.Err()
 }

@@ -32,6 +32,8 @@ func errorf(kind error, format string, args ...any) error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
+func errClosed() error { return errorf(ErrUnavailable, "the notebook is closed") }
+
 // explain turns the loss of the whole folder into an [Error], and returns any
 // other error as it is.
 func explain(err error) error {

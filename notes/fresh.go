@@ -33,11 +33,12 @@ func (nb *Notebook) await(ctx context.Context, progress func(done, total int)) (
 		case err := <-outcome:
 			switch {
 			case nb.life.Err() != nil:
-				return nil, errorf(ErrUnavailable, "the notebook is closed")
+				return nil, errClosed()
 			case err != nil:
 				return nil, explain(err)
 			}
 			nb.useCache()
+			nb.meaning.follow()
 			return nb.index.Load(), nil
 		case <-tick:
 			if done := nb.done.Load(); done > reported {

@@ -59,7 +59,7 @@ func (nb *Notebook) searchLiteral(ctx context.Context, x *index.Index, q Query, 
 	}
 	for rank, hit := range hits {
 		nb.addHit(found, hit.Note, hit.Score, func(text []byte) []index.Passage {
-			return literalPassages(hit.Note, text, needles, roomFor(rank, hits))
+			return literalPassages(hit.Note, text, needles, roomFor(rank, hit.Score/hits[0].Score))
 		})
 	}
 	return nil

@@ -32,6 +32,7 @@ type Options struct {
 	Create   bool         // a missing folder is empty, and the first write makes it
 	NoWatch  bool         // find changes by comparing sizes and times, even where a watcher is exact
 	Logger   *slog.Logger // for failures that no call reports; none if nil
+	Embedder Embedder     // to find by meaning too; it is given the text of every note that is served
 }
 
 // A Notebook is an open folder of notes. It is safe for concurrent use.
@@ -51,8 +52,9 @@ type Notebook struct {
 	index       atomic.Pointer[index.Index]
 	done, total atomic.Int64 // notes read and to read, in the refresh under way
 
-	cache  cache
-	writer writer
+	cache   cache
+	writer  writer
+	meaning *meaning // nil without an Embedder
 
 	mu       sync.Mutex
 	skips    map[string]string // path to reason
@@ -102,6 +104,7 @@ func newNotebook(f *folder.Folder, o Options) *Notebook {
 // start begins the first refresh. If it fails, the first call meets the same
 // failure and reports it.
 func (nb *Notebook) start() {
+	nb.meaning = startMeaning(nb)
 	nb.turn <- struct{}{}
 	go func() {
 		defer nb.endTurn()
@@ -114,6 +117,7 @@ func (nb *Notebook) start() {
 // Close stops the work in the background, saves the index if it was used, and
 // releases the folder. Later calls fail with [ErrUnavailable].
 func (nb *Notebook) Close() error {
+	nb.closeMeaning()
 	nb.close()
 	defer nb.writer.pause()()
 	nb.turn <- struct{}{}

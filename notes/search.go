@@ -84,6 +84,7 @@ func (nb *Notebook) Search(ctx context.Context, q Query) (Results, error) {
 		return Results{}, err
 	}
 	q.Limit = min(cmp.Or(max(q.Limit, 0), defaultHits), index.MaxHits)
+	inquiry := nb.meaning.begin(q)
 	for attempt := 1; ; attempt++ {
 		x, notice, err := nb.indexForSearch(ctx, q.Progress)
 		if err != nil {
@@ -93,7 +94,7 @@ func (nb *Notebook) Search(ctx context.Context, q Query) (Results, error) {
 		if q.Match == Literal {
 			err = nb.searchLiteral(ctx, x, q, keep, &found)
 		} else {
-			err = nb.searchWords(x, q, keep, &found)
+			err = nb.searchWords(x, q, keep, inquiry.nearest(ctx, x, keep, &found), &found)
 		}
 		switch last := attempt == 3; {
 		case errors.Is(err, index.ErrDamaged) && !last:
@@ -143,17 +144,25 @@ func (f *findings) notice(format string, args ...any) {
 	f.Notice = strings.TrimSpace(f.Notice + " " + fmt.Sprintf(format, args...))
 }
 
-func (nb *Notebook) searchWords(x *index.Index, q Query, keep func(*index.Note) bool, found *findings) error {
+func (nb *Notebook) searchWords(x *index.Index, q Query, keep func(*index.Note) bool, nearest []neighbour, found *findings) error {
 	search, err := x.Search(q.Text, q.Match == All, keep)
 	if err != nil {
 		return err
 	}
 	defer search.Close()
 	describeWords(search, found)
-	hits := search.Hits[:min(len(search.Hits), q.Limit)]
+	hits := fuse(search, nearest, q.Text)
+	hits = hits[:min(len(hits), q.Limit)]
+	if len(hits) > 0 && hits[0].byMeaning && len(search.Missing) > 0 {
+		found.notice("The first hit was found by meaning.")
+	}
 	for rank, hit := range hits {
 		nb.addHit(found, hit.Note, hit.Score, func(text []byte) []index.Passage {
-			return search.Passages(hit, text, roomFor(rank, hits))
+			room := roomFor(rank, hit.Score/hits[0].Score)
+			if hit.byMeaning {
+				return passageOf(search, hit, text, room)
+			}
+			return search.Passages(hit.Hit, text, room)
 		})
 	}
 	return nil
@@ -179,10 +188,10 @@ func describeWords(search *index.Search, found *findings) {
 	}
 }
 
-// roomFor returns how many characters of snippets a hit gets. The best gets
-// enough to hold an answer, its close rivals a few sentences, the rest a line.
-func roomFor(rank int, hits []index.Hit) int {
-	share := hits[rank].Score / hits[0].Score
+// roomFor returns how many characters of snippets a hit gets, from its share of
+// the best score. The best gets enough to hold an answer, its close rivals a few
+// sentences, the rest a line.
+func roomFor(rank int, share float64) int {
 	switch {
 	case rank == 0:
 		return 1200

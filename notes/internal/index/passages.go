@@ -48,20 +48,10 @@ func (s *Search) Passages(hit Hit, text []byte, room int) []Passage {
 	return passages
 }
 
-// PassageAt returns the piece of a note's text that starts at the line first,
-// and ends by the line last.
-func (s *Search) PassageAt(note *Note, text []byte, first, last, room int) Passage {
-	s.chunks = note.appendLayout(s.chunks[:0])
-	from, to := chunkAt(s.chunks, first), chunkAt(s.chunks, last)
-	if from < 0 {
-		from = 0
-	}
-	if to < from {
-		return Passage{Line: first}
-	}
-	passage, _ := s.excerpt(render(text, s.chunks[from:to+1]), room)
-	passage.Line += s.chunks[from].line
-	passage.Heading = headingOver(text, s.chunks[:from+1])
+// Excerpt returns about room characters of any text that a reader sees, with the
+// query's words marked. Its Line counts from 0.
+func (s *Search) Excerpt(text []byte, room int) Passage {
+	passage, _ := s.excerpt(text, room)
 	return passage
 }
 

@@ -63,7 +63,7 @@ func (x *Index) Search(text string, all bool, keep func(*Note) bool) (*Search, e
 	for i := range s.Hits {
 		s.Hits[i].Score += float64(s.proximity(s.Hits[i].number))
 	}
-	slices.SortFunc(s.Hits, compareHits)
+	slices.SortFunc(s.Hits, Hit.Compare)
 	if s.err != nil {
 		s.Close()
 		return nil, s.err
@@ -77,7 +77,8 @@ func (s *Search) Close() {
 	s.scratch = nil
 }
 
-func compareHits(a, b Hit) int {
+// Compare orders hits, best first.
+func (a Hit) Compare(b Hit) int {
 	if order := cmp.Or(b.Exact-a.Exact, cmp.Compare(b.Score, a.Score)); order != 0 {
 		return order
 	}
@@ -107,7 +108,7 @@ func (s *Search) best(needs int, keep func(*Note) bool) []Hit {
 		if keep != nil && !keep(hit.Note) {
 			continue
 		}
-		at, _ := slices.BinarySearchFunc(hits, hit, compareHits)
+		at, _ := slices.BinarySearchFunc(hits, hit, Hit.Compare)
 		if hits = slices.Insert(hits, at, hit); len(hits) > MaxHits {
 			hits = hits[:MaxHits]
 			floor = hits[MaxHits-1]

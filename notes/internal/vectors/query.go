@@ -44,24 +44,16 @@ func (q *Query) Cosine(v *Vector, floor float32) float32 {
 		return estimate
 	}
 	var sum float32
-	for i := range len(q.unit) / 8 {
-		upper := binary.LittleEndian.Uint32(v.upper[i*4:])
-		lower := uint64(binary.LittleEndian.Uint32(v.lower[i*lowerBits:])) | uint64(v.lower[i*lowerBits+4])<<32
-		for _, x := range q.unit[i*8:][:8] {
-			sum += x * values[upper%16<<lowerBits|uint32(lower%(1<<lowerBits))]
-			upper, lower = upper>>4, lower>>lowerBits
+	var lower uint16
+	for i, x := range q.unit {
+		if lower /= lowerBase; i%3 == 0 {
+			lower = binary.LittleEndian.Uint16(v.lower[i/3*2:])
 		}
+		code := uint16(v.upper[i/2]>>(i%2*4)%16)*lowerBase + lower%lowerBase
+		sum += x * (float32(code) - middle)
 	}
 	return sum * v.scale
 }
-
-// values holds what each code stands for; looking it up beats converting it.
-var values = func() (table [16 << lowerBits]float32) {
-	for code := range table {
-		table[code] = float32(code) - middle
-	}
-	return table
-}()
 
 func (q *Query) estimate(v *Vector) float32 {
 	const nibbles, half = 0x000f_000f_000f_000f, 1 << 47

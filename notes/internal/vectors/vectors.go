@@ -1,10 +1,10 @@
-// Package vectors keeps embeddings in nine bits a dimension, and finds the
+// Package vectors keeps embeddings in 9⅓ bits a dimension, and finds the
 // nearest faster than a scan of the originals would.
 //
-// The upper four bits of each dimension are kept apart from the lower five. They
-// alone give an estimate with a known error, which rules out all but a few
-// vectors in a hundred. Every vector is looked at in every search: there is no
-// graph or clustering to tune or keep up to date, and a filter costs no accuracy.
+// A dimension is rounded to one of 16 × 40 levels, and the first of those two
+// digits is kept apart. It alone gives an estimate with a known error, which rules
+// out nearly every vector. All are looked at in every search: there is no graph
+// or clustering to tune or keep up to date, and a filter costs no accuracy.
 package vectors
 
 import (
@@ -16,15 +16,15 @@ import (
 
 // A Vector is the direction of an embedding. The zero value is none.
 type Vector struct {
-	upper             []byte // 4 bits a dimension
-	lower             []byte // 5 bits a dimension
+	upper             []byte // digits below 16, two to a byte
+	lower             []byte // digits below lowerBase, three to a uint16
 	upperScale, scale float32
 }
 
 const (
-	lowerBits = 5
+	lowerBase = 40
 	// The codes that stand for 0.
-	upperMiddle, middle = 7.5, 255.5
+	upperMiddle, middle = 7.5, (16*lowerBase - 1) / 2.0
 )
 
 // Pack packs an embedding.
@@ -35,15 +35,12 @@ func Pack(embedding []float32) (Vector, error) {
 	}
 	v := blank(len(embedding))
 	var upperAlong, along float64
-	var group uint64
 	for i, x := range unit {
-		code := uint64(math.Round(x/peak*middle + middle))
-		v.upper[i/2] |= byte(code>>lowerBits) << (i % 2 * 4)
-		if group |= code % (1 << lowerBits) << (i % 8 * lowerBits); i%8 == 7 {
-			binary.LittleEndian.PutUint32(v.lower[i/8*lowerBits:], uint32(group))
-			v.lower[i/8*lowerBits+4], group = byte(group>>32), 0
-		}
-		upperAlong += (float64(code>>lowerBits) - upperMiddle) * x
+		code := uint16(math.Round(x/peak*middle + middle))
+		v.upper[i/2] |= byte(code/lowerBase) << (i % 2 * 4)
+		three, place := v.lower[i/3*2:], [...]uint16{1, lowerBase, lowerBase * lowerBase}[i%3]
+		binary.LittleEndian.PutUint16(three, binary.LittleEndian.Uint16(three)+code%lowerBase*place)
+		upperAlong += (float64(code/lowerBase) - upperMiddle) * x
 		along += (float64(code) - middle) * x
 	}
 	// With these scales the vector scores exactly 1 against itself, so rounding
@@ -54,10 +51,12 @@ func Pack(embedding []float32) (Vector, error) {
 
 func padded(size int) int { return (size + 63) &^ 63 }
 
+func lowerSize(size int) int { return (padded(size) + 2) / 3 * 2 }
+
 // blank allocates the halves separately, so that the upper halves of successive
 // vectors lie side by side.
 func blank(size int) Vector {
-	return Vector{upper: make([]byte, padded(size)/2), lower: make([]byte, padded(size)/8*lowerBits)}
+	return Vector{upper: make([]byte, padded(size)/2), lower: make([]byte, lowerSize(size))}
 }
 
 // IsZero reports whether v is no vector.
@@ -65,7 +64,7 @@ func (v *Vector) IsZero() bool { return v.upper == nil }
 
 // StoredSize returns the number of bytes that [Vector.Append] adds for an
 // embedding of size dimensions.
-func StoredSize(size int) int { return 8 + padded(size)/8*(4+lowerBits) }
+func StoredSize(size int) int { return 8 + padded(size)/2 + lowerSize(size) }
 
 // Append appends the stored form of v.
 func (v *Vector) Append(data []byte) []byte {
