@@ -33,7 +33,7 @@ func TestProduct(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"put": putFile, "holds": fileHolds, "many": manyNotes, "status": exitStatus,
+			"put": putFile, "holds": fileHolds, "many": manyNotes, "status": exitStatus, "model": startModel,
 		},
 	}
 	testscripts.Run(t, "product/*.txtar", config)

@@ -3,6 +3,7 @@
 //
 //	go run ./testscripts/bench ~/notes
 //	go run ./testscripts/bench --questions set/questions.jsonl set/notes
+//	go run ./testscripts/bench --questions set/questions.jsonl --embed-url URL --embed-model NAME set/notes
 //
 // It changes nothing in the folder.
 package main
@@ -20,6 +21,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"notesmcp/notes"
+	"notesmcp/notes/embeddings"
 )
 
 func main() {
@@ -28,12 +30,17 @@ func main() {
 	profile := pflag.String("cpuprofile", "", "write a CPU profile to this file")
 	var options notes.Options
 	pflag.BoolVar(&options.NoWatch, "no-watch", false, "find changes by comparing, as on macOS and Windows")
+	model := embeddings.Config{Key: os.Getenv("NOTES_EMBED_KEY")}
+	pflag.StringVar(&model.URL, "embed-url", "", "also score search by meaning, with this model server")
+	pflag.StringVar(&model.Model, "embed-model", "", "the embedding model")
+	pflag.StringVar(&model.QueryPrefix, "embed-query-prefix", "", "text before each query")
+	pflag.StringVar(&model.DocumentPrefix, "embed-document-prefix", "", "text before each passage")
 	pflag.Parse()
 	if pflag.NArg() != 1 || *most < 1 {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] FOLDER\n"+pflag.CommandLine.FlagUsages())
 		os.Exit(2)
 	}
-	if err := profiled(*profile, func() error { return run(pflag.Arg(0), options, *questions, *most) }); err != nil {
+	if err := profiled(*profile, func() error { return run(pflag.Arg(0), options, model, *questions, *most) }); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -54,7 +61,7 @@ func profiled(name string, job func() error) error {
 	return job()
 }
 
-func run(dir string, options notes.Options, questionFile string, most int) (err error) {
+func run(dir string, options notes.Options, model embeddings.Config, questionFile string, most int) (err error) {
 	if options.CacheDir, err = os.MkdirTemp("", "notes-bench"); err != nil {
 		return err
 	}
@@ -82,12 +89,23 @@ func run(dir string, options notes.Options, questionFile string, most int) (err 
 	if err != nil {
 		return err
 	}
+	reportHeap()
+	reportQuality(questions, replies)
+	if model.URL == "" && model.Model == "" {
+		return nil
+	}
+	if options.Embedder, err = embeddings.New(model); err != nil {
+		return err
+	}
+	fmt.Printf("\nWith %s:\n", model.Model)
+	return runWithMeaning(dir, options, questions)
+}
+
+func reportHeap() {
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	report("heap in use", "%.1f MB", float64(memory.HeapAlloc)/1e6)
-	reportQuality(questions, replies)
-	return nil
 }
 
 func report(name, format string, args ...any) {

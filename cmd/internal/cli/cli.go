@@ -78,7 +78,7 @@ func (a *app) commands() []command {
 			"config cursor --http 127.0.0.1:8000",
 		},
 	}, {
-		name: "doctor", run: a.doctor, flags: []*pflag.FlagSet{g.notebook},
+		name: "doctor", run: a.doctor, flags: []*pflag.FlagSet{g.doctor, g.notebook},
 		summary:  "Report what is served, what is skipped and why, and broken links",
 		examples: []string{"doctor --dir ~/notes"},
 	}, {

@@ -36,6 +36,9 @@ func (a *app) config(_ context.Context, words []string) error {
 	if a.own && e.URL == "" {
 		advice = "No --dir was given, so the server will keep its own notebook in " + a.dir + ".\n" + advice
 	}
+	if a.embed.Key != "" && e.URL == "" {
+		advice = "The entry holds no key: have the host set NOTES_EMBED_KEY for the server.\n" + advice
+	}
 	a.stderr.print(advice + "\n\n")
 	return a.stdout.print(text)
 }

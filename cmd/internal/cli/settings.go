@@ -12,6 +12,7 @@ import (
 
 	"notesmcp/cmd/internal/httpserve"
 	"notesmcp/notes"
+	"notesmcp/notes/embeddings"
 )
 
 // ownNotebook is the folder when none is named.
@@ -19,11 +20,12 @@ const ownNotebook = "~/.notes-mcp/notes"
 
 // settings are what the flags and variables say.
 type settings struct {
-	groups struct{ notebook, server, http, search, call, history, undo *pflag.FlagSet }
+	groups struct{ notebook, server, http, search, call, history, undo, doctor *pflag.FlagSet }
 
 	dir     string
 	own     bool // dir is ownNotebook
 	options notes.Options
+	embed   embeddings.Config
 
 	confirm bool
 	trace   string
@@ -35,7 +37,7 @@ type settings struct {
 	revision    string
 	otherServer []string // the command after --
 
-	purge, dryRun bool
+	purge, dryRun, embedNow bool
 }
 
 // defineFlags makes each group of flags, and returns a set that holds them all.
@@ -54,6 +56,10 @@ func (s *settings) defineFlags() *pflag.FlagSet {
 		f.StringArrayVar(&s.options.WriteIn, "write-in", nil, "offer them, but only in `SUBFOLDER` (repeatable)")
 		f.StringArrayVar(&s.options.Exclude, "exclude", nil, "hide what this gitignore `PATTERN` matches (repeatable)")
 		f.StringVar(&s.options.CacheDir, "cache", "", "cache the index in `DIR`, or \"off\" (NOTES_CACHE)")
+		f.StringVar(&s.embed.URL, "embed-url", "", "also find by meaning, with the model server at `URL` (NOTES_EMBED_URL; its key: NOTES_EMBED_KEY)")
+		f.StringVar(&s.embed.Model, "embed-model", "", "the embedding model's `NAME` (NOTES_EMBED_MODEL)")
+		f.StringVar(&s.embed.QueryPrefix, "embed-query-prefix", "", "put `TEXT` before each query, if the model wants it")
+		f.StringVar(&s.embed.DocumentPrefix, "embed-document-prefix", "", "put `TEXT` before each passage, likewise")
 	})
 	s.groups.server = group("Server", func(f *pflag.FlagSet) {
 		f.BoolVar(&s.confirm, "confirm", true, "have the host ask before a delete; --confirm=false turns it off")
@@ -80,14 +86,17 @@ func (s *settings) defineFlags() *pflag.FlagSet {
 	s.groups.undo = group("Undo", func(f *pflag.FlagSet) {
 		f.BoolVar(&s.dryRun, "dry-run", false, "show the diff, and change nothing")
 	})
+	s.groups.doctor = group("Doctor", func(f *pflag.FlagSet) {
+		f.BoolVar(&s.embedNow, "embed-now", false, "first embed all that is not yet embedded")
+	})
 	return all
 }
 
 // settle reads variables into the flags that were not given, makes paths
 // absolute, and fills in the defaults that depend on the machine.
 func (s *settings) settle(all *pflag.FlagSet) (err error) {
-	for _, name := range []string{"dir", "write", "cache"} {
-		variable := "NOTES_" + strings.ToUpper(name)
+	for _, name := range []string{"dir", "write", "cache", "embed-url", "embed-model", "embed-query-prefix", "embed-document-prefix"} {
+		variable := "NOTES_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		value, set := os.LookupEnv(variable)
 		if name == "dir" && set && value == "" && !all.Changed(name) {
 			// Falling back to the server's own notebook would hide the mistake.
@@ -113,12 +122,27 @@ func (s *settings) settle(all *pflag.FlagSet) (err error) {
 	if slices.Contains(s.options.WriteIn, "") {
 		return usageError("--write-in is empty: name a subfolder, or use --write for the whole folder")
 	}
-	if err := s.http.Validate(); err != nil {
+	if err := errors.Join(s.http.Validate(), s.settleEmbedder()); err != nil {
 		return usageError(err.Error())
 	}
 	if s.own = s.dir == ""; s.own {
 		s.options.Write = s.options.Write || !all.Changed("write")
 		s.dir, err = absolute(ownNotebook)
+	}
+	return err
+}
+
+func (s *settings) settleEmbedder() error {
+	if s.embed == (embeddings.Config{}) && !s.embedNow {
+		return nil
+	}
+	if s.embed.URL == "" || s.embed.Model == "" {
+		return errors.New("finding by meaning needs both --embed-url and --embed-model")
+	}
+	s.embed.Key = os.Getenv("NOTES_EMBED_KEY") // never a flag, which other users could see
+	client, err := embeddings.New(s.embed)
+	if err == nil {
+		s.options.Embedder = client
 	}
 	return err
 }
