@@ -58,12 +58,10 @@ func (s *Search) load(part, term int) *postings {
 	in, base := &s.x.parts[part], s.bases[part]
 	list, err := in.list(term, s.bytes.take)
 	s.err = cmp.Or(s.err, err)
-	room := min(len(list)/3, in.alive) // a posting has three bytes or more
-	entries := s.entries.take(room)[:0]
-	for c := newCursor(list); c.next(); {
-		if !in.isDead(c.note) {
-			entries = append(entries, entry{base + c.note, c.head, uint32(c.from)})
-		}
+	room := min(len(list)/3, len(in.notes)) // a posting has three bytes or more
+	entries := appendEntries(s.entries.take(room)[:0], list, base)
+	if in.dead != nil {
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return in.isDead(e.note - base) })
 	}
 	s.entries.giveBack(room - len(entries))
 	p := &postings{in.key(term), list, entries}

@@ -39,8 +39,25 @@ func (c *cursor) next() bool {
 	return true
 }
 
-func (c *cursor) count() uint32 { return c.head >> fieldBits }
-func (c *cursor) fields() field { return field(c.head & (1<<fieldBits - 1)) }
+// appendEntries decodes a list as far as its positions, numbering its notes
+// from base. A search spends most of its time here, so the usual posting, whose
+// three numbers are a byte each, is taken in one read.
+func appendEntries(entries []entry, list []byte, base uint32) []entry {
+	for at, note := 0, base; at < len(list); {
+		if at+4 <= len(list) {
+			if small := binary.LittleEndian.Uint32(list[at:]); small&0x808080 == 0 {
+				note += small & 0xff
+				entries = append(entries, entry{note, small >> 8 & 0xff, uint32(at + 1)})
+				at += 3 + int(small>>16&0xff)
+				continue
+			}
+		}
+		c := cursor{list: list, to: at, note: note}
+		c.next()
+		entries, at, note = append(entries, entry{c.note, c.head, uint32(c.from)}), c.to, c.note
+	}
+	return entries
+}
 
 // appendPositions decodes a posting, given from just after its note number.
 func appendPositions(positions []uint32, posting []byte) []uint32 {

@@ -32,7 +32,8 @@ const maxWord = 64
 // Scanner cuts text into tokens. The zero value is ready; it is not safe for
 // concurrent use.
 type Scanner struct {
-	term  []byte
+	short [maxWord]byte     // the term of a word in ASCII
+	term  []byte            // of any other
 	known map[string]string // the terms of recent words beyond ASCII
 }
 
@@ -70,18 +71,24 @@ func (s *Scanner) Scan(text []byte, visit Visit) {
 
 // scanWord visits the word at start and its parts, and returns its end.
 func (s *Scanner) scanWord(text []byte, start int, visit Visit) int {
-	term, end, mixedCase := s.term[:0], start, false
-	for ; end < len(text); end++ {
-		lower := asciiLower[text[end]]
+	size, capitals := 0, byte(0)
+	for _, c := range text[start:] {
+		lower := asciiLower[c]
 		if lower == 0 {
 			break
 		}
-		mixedCase = mixedCase || (lower != text[end] && end > start)
-		term = append(term, lower)
+		if size > 0 {
+			capitals |= lower ^ c
+		}
+		if size < maxWord {
+			s.short[size] = lower
+		}
+		size++
 	}
+	term, end := s.short[:min(size, maxWord)], start+size
 	if end < len(text) && text[end] >= utf8.RuneSelf {
 		if wider := endOfWord(text, end); wider > end {
-			s.term = s.appendTerm(term[:0], text[start:min(wider, start+2*maxWord)])
+			s.term = s.appendTerm(s.term[:0], text[start:min(wider, start+2*maxWord)])
 			visit(s.term, Word, start, wider)
 			return wider
 		}
@@ -90,9 +97,8 @@ func (s *Scanner) scanWord(text []byte, start int, visit Visit) int {
 		signs := languageSigns(text[end:])
 		term, end = append(term, text[end:end+signs]...), end+signs
 	}
-	s.term = term
-	visit(term[:min(len(term), maxWord)], Word, start, end)
-	if mixedCase && len(term) <= maxWord {
+	visit(term, Word, start, end)
+	if capitals != 0 && size <= maxWord {
 		visitParts(text[start:end], term, start, visit)
 	}
 	return end
