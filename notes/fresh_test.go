@@ -257,7 +257,7 @@ func TestAnyHistoryGivesTheResultsOfAFreshIndex(t *testing.T) {
 				fresh, err := notes.Open(s.dir, notes.Options{NoWatch: true})
 				s.check(err)
 				defer fresh.Close()
-				query := phrase(t, 3) + rapid.SampledFrom([]string{"", " buidling", ` "the shed"`}).Draw(t, "more")
+				query := phrase(t, 3) + rapid.SampledFrom([]string{"", " biulding", ` "the shed"`}).Draw(t, "more")
 				for _, match := range []notes.Match{notes.Best, notes.All} {
 					q := notes.Query{Text: query, Match: match}
 					if got, want := mustSearch(t, nb, q), mustSearch(t, fresh, q); !reflect.DeepEqual(got, want) {

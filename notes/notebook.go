@@ -58,6 +58,7 @@ type Notebook struct {
 
 	mu       sync.Mutex
 	skips    map[string]string // path to reason
+	retries  []string          // skips whose cause may pass
 	watchers map[*watcher]bool
 }
 

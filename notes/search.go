@@ -1,7 +1,6 @@
 package notes
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,7 +82,9 @@ func (nb *Notebook) Search(ctx context.Context, q Query) (Results, error) {
 	if err != nil {
 		return Results{}, err
 	}
-	q.Limit = min(cmp.Or(max(q.Limit, 0), defaultHits), index.MaxHits)
+	if q.Limit, err = limitOf("limit", q.Limit, defaultHits, index.MaxHits); err != nil {
+		return Results{}, err
+	}
 	inquiry := nb.meaning.begin(q)
 	for attempt := 1; ; attempt++ {
 		x, notice, err := nb.indexForSearch(ctx, q.Progress)
@@ -141,7 +142,7 @@ type findings struct {
 }
 
 func (f *findings) notice(format string, args ...any) {
-	f.Notice = strings.TrimSpace(f.Notice + " " + fmt.Sprintf(format, args...))
+	f.Notice = joinNotices(f.Notice, fmt.Sprintf(format, args...))
 }
 
 func (nb *Notebook) searchWords(x *index.Index, q Query, keep func(*index.Note) bool, nearest []neighbour, found *findings) error {
@@ -173,15 +174,8 @@ func describeWords(search *index.Search, found *findings) {
 	for _, c := range search.Corrected {
 		found.notice("No note has %s; searched for %s instead.", quote(c.Typed), quote(c.Used))
 	}
-	var missing []string
-	for _, text := range search.Missing[:min(len(search.Missing), mostNamed)] {
-		missing = append(missing, quote(text))
-	}
-	if more := len(search.Missing) - len(missing); more > 0 {
-		missing = append(missing, fmt.Sprintf("or %d more", more))
-	}
-	if len(missing) > 0 {
-		found.notice("No note has %s.", strings.Join(missing, ", "))
+	if len(search.Missing) > 0 {
+		found.notice("No note has %s.", quoteSome(search.Missing, mostNamed))
 	}
 	if search.Wordless {
 		found.notice("The query has no letters or digits; match=literal finds signs.")
@@ -213,7 +207,7 @@ func (nb *Notebook) addHit(found *findings, note *index.Note, score float64, pas
 	}
 	found.buffer = raw
 	text, _ := markdown.Decode(raw)
-	hit := Hit{Path: note.Path, Title: shorten(note.Title, 200), Score: math.Round(score*100) / 100, Snippets: []Snippet{}}
+	hit := Hit{Path: note.Path, Title: shorten(note.Title, maxTitle), Score: math.Round(score*100) / 100, Snippets: []Snippet{}}
 	for _, p := range passages(text) {
 		hit.Snippets = append(hit.Snippets, Snippet(p))
 	}

@@ -99,7 +99,7 @@ func TestRanking(t *testing.T) {
 		{name: "C", query: "C", files: texts{"a.md": "in C", "b.md": "in C#.", "d.md": "in C++"}, want: "a.md"},
 		{name: "accent", query: "pinata", files: texts{"a.md": "A Piñata."}, want: "a.md", snippet: "[Piñata]"},
 		{name: "decomposed", query: "café", files: texts{"a.md": "the cafe\u0301 shut"}, want: "a.md", snippet: "[cafe\u0301]"},
-		{name: "spelling", query: "encrpytion", files: texts{"a.md": "encryption"}, want: "a.md", notice: `searched for "encryption"`},
+		{name: "spelling", query: "enrcyption", files: texts{"a.md": "encryption"}, want: "a.md", notice: `searched for "encryption"`},
 		{name: "missing", query: "shed zeppelin", files: texts{"a.md": "shed"}, want: "a.md", notice: `No note has "zeppelin"`},
 		{name: "stop words", query: "to be or not to be", want: "b.md a.md",
 			files: texts{"a.md": "Be kind, not rude, or go to bed to rest.", "b.md": "He said: to be or not to be, and left."}},

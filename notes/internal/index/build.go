@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"fmt"
 	"path"
 
 	"notesmcp/notes/internal/folder"
@@ -57,8 +58,21 @@ func (o occurrence) distance() uint32 { return [1 << stepBits]uint32{0, 1, gap}[
 func (o occurrence) field() field     { return field(o >> stepBits & (1<<fieldBits - 1)) }
 func (o occurrence) key() uint32      { return uint32(o >> (stepBits + fieldBits)) }
 
-// Add adds a note, given its file's bytes.
-func (b *Builder) Add(file folder.File, raw []byte, racy bool) {
+// Add adds a note, given its file's bytes. It fails only if the note meets a
+// bug in a parser, which must not keep the others from being served.
+func (b *Builder) Add(file folder.File, raw []byte, racy bool) (err error) {
+	defer func(stream, records int) {
+		if p := recover(); p != nil {
+			b.stream, b.records, b.parser = b.stream[:stream], b.records[:records], markdown.Parser{}
+			err = fmt.Errorf("a fault in reading its Markdown: %v", p)
+		}
+	}(len(b.stream), len(b.records))
+	b.add(file, raw, racy)
+	b.noteEnds, b.recordEnds = append(b.noteEnds, len(b.stream)), append(b.recordEnds, len(b.records))
+	return nil
+}
+
+func (b *Builder) add(file folder.File, raw []byte, racy bool) {
 	text, encoding := markdown.Decode(raw)
 	doc := b.parser.Parse(file.Path, text)
 	name := folder.TrimExtension(path.Base(file.Path))
@@ -90,7 +104,6 @@ func (b *Builder) Add(file folder.File, raw []byte, racy bool) {
 	for _, link := range doc.Links {
 		b.addMarked(linkMark, links.Key(link))
 	}
-	b.noteEnds = append(b.noteEnds, len(b.stream))
 
 	for i := range b.sections {
 		b.sections[i] = b.sections[i][:0]
@@ -98,7 +111,6 @@ func (b *Builder) Add(file folder.File, raw []byte, racy bool) {
 	describe(&b.sections, doc)
 	encodeLayout(&b.sections[layoutSection], b.chunks)
 	encodeNote(&b.records, &note, b.facts, &b.sections)
-	b.recordEnds = append(b.recordEnds, len(b.records))
 }
 
 // addLabels adds what names the note. The title comes first, from position 1.
@@ -183,7 +195,7 @@ func (b *Builder) addToken(term []byte, kind words.Kind, _, _ int) {
 		b.facts.length++
 		if note := uint32(len(b.noteEnds) + 1); slot.lastNote != note {
 			slot.lastNote = note
-			if stopIn := b.vocabulary.stopIn[slot.number]; stopIn != 0 {
+			if stopIn := b.vocabulary.stopIn[slot.number]; stopIn != 0 && len(term) > 1 { // code is full of i, e and y
 				b.stopWords.Witness(stopIn)
 			}
 		}

@@ -12,8 +12,11 @@ import (
 // right result or says that the file is damaged.
 func FuzzOpen(f *testing.F) {
 	var b Builder
-	b.Add(folder.File{Path: "a.md"}, []byte("# Shed\n\nRepainted [[b]] #home"), false)
-	b.Add(folder.File{Path: "b.md"}, []byte("rake"), false)
+	for path, text := range map[string]string{"a.md": "# Shed\n\nRepainted [[b]] #home", "b.md": "rake"} {
+		if err := b.Add(folder.File{Path: path}, []byte(text), false); err != nil {
+			f.Fatal(err)
+		}
+	}
 	x, err := new(Index).Add([]*Batch{b.Finish()})
 	var good bytes.Buffer
 	if err != nil || x.Write(&good) != nil {

@@ -108,7 +108,7 @@ func (x *Index) holding(key string) []*Note {
 		p := &x.parts[i]
 		if term, ok := p.find(key); ok {
 			start, end := p.listRange(term)
-			for c := newCursor(p.resident[start+checksumSize : end]); c.next(); {
+			for c := (cursor{list: p.resident[start+checksumSize : end]}); c.next(); {
 				if !p.isDead(c.note) {
 					notes = append(notes, &p.notes[c.note])
 				}

@@ -149,7 +149,7 @@ func (m *merger) mergeKey(key string, holders []*source) error {
 		// A posting whose distance from the one before stays the same is copied
 		// with its neighbours, in one piece.
 		copied, previous := 0, uint32(0)
-		for c, start := newCursor(list), 0; c.next(); start, previous = c.to, c.note {
+		for c, start := (cursor{list: list}), 0; c.next(); start, previous = c.to, c.note {
 			if s.isDead(c.note) {
 				lists, copied = append(lists, list[copied:start]...), c.to
 				continue

@@ -24,8 +24,6 @@ type cursor struct {
 	from, to int    // the posting after its note number, in list
 }
 
-func newCursor(list []byte) cursor { return cursor{list: list} }
-
 func (c *cursor) next() bool {
 	if c.to >= len(c.list) {
 		return false
