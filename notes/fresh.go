@@ -24,22 +24,22 @@ func (nb *Notebook) await(ctx context.Context, progress func(done, total int)) (
 		tick = ticker.C
 	}
 	turn := nb.turn
-	var outcome chan error
+	var outcome chan turnOutcome
 	for reported := int64(0); ; {
 		select {
 		case turn <- struct{}{}:
-			turn, outcome = nil, make(chan error, 1)
+			turn, outcome = nil, make(chan turnOutcome, 1)
 			nb.takeTurn(arrived, outcome)
-		case err := <-outcome:
+		case o := <-outcome:
 			switch {
 			case nb.life.Err() != nil:
 				return nil, errClosed()
-			case err != nil:
-				return nil, explain(err)
+			case o.err != nil:
+				return nil, explain(o.err)
 			}
 			nb.useCache()
 			nb.meaning.follow()
-			return nb.index.Load(), nil
+			return o.index, nil
 		case <-tick:
 			if done := nb.done.Load(); done > reported {
 				progress(int(done), int(max(done, nb.total.Load())))
@@ -51,15 +51,22 @@ func (nb *Notebook) await(ctx context.Context, progress func(done, total int)) (
 	}
 }
 
-// takeTurn refreshes the index, ends the turn, and sends the outcome. Usually
+// A turnOutcome holds the index as a turn left it. Once the next turn has begun,
+// Notebook.index lacks the notes that are being read again.
+type turnOutcome struct {
+	index *index.Index
+	err   error
+}
+
+// takeTurn refreshes the index, sends the outcome, and ends the turn. Usually
 // nothing has changed, and all that happens before it returns.
-func (nb *Notebook) takeTurn(arrived uint64, outcome chan<- error) {
+func (nb *Notebook) takeTurn(arrived uint64, outcome chan<- turnOutcome) {
 	finish := func(err error) {
+		outcome <- turnOutcome{nb.index.Load(), err}
 		nb.endTurn()
-		outcome <- err
 	}
 	// Callers that queued up share a refresh that began after they arrived.
-	if nb.refresher.completed > arrived || nb.life.Err() != nil {
+	if nb.refresher.whole && nb.refresher.completed > arrived || nb.life.Err() != nil {
 		finish(nil)
 		return
 	}

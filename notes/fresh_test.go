@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -266,5 +267,31 @@ func TestAnyHistoryGivesTheResultsOfAFreshIndex(t *testing.T) {
 				}
 			},
 		})
+	})
+}
+
+func TestANoteThatIsBeingEditedIsNeverMissing(t *testing.T) {
+	watchedAndNot(t, func(s shelf, nb *notes.Notebook) {
+		s.put("a.md", "first")
+		edits, stop := context.WithCancel(context.Background())
+		var readers sync.WaitGroup
+		var misses atomic.Int64
+		for range 8 {
+			readers.Go(func() {
+				for edits.Err() == nil {
+					if list, err := nb.List(context.Background(), notes.ListQuery{}); err != nil || list.Total != 1 {
+						misses.Add(1)
+					}
+				}
+			})
+		}
+		for round := range 1000 {
+			s.put("a.md", fmt.Sprint("round ", round))
+		}
+		stop()
+		readers.Wait()
+		if n := misses.Load(); n > 0 {
+			s.t.Fatalf("%d listings lacked the note", n)
+		}
 	})
 }
