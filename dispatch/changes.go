@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -204,8 +205,9 @@ func (l *listener) awaitNews(ctx context.Context) bool {
 func (l *listener) takeNews() []notice {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	news := slices.SortedFunc(maps.Keys(l.news), func(a, b notice) int {
-		return cmp.Or(cmp.Compare(a.method, b.method), cmp.Compare(a.uri, b.uri))
+	news := slices.Collect(maps.Keys(l.news))
+	sort.Slice(news, func(i, j int) bool {
+		return cmp.Or(cmp.Compare(news[i].method, news[j].method), cmp.Compare(news[i].uri, news[j].uri)) < 0
 	})
 	clear(l.news)
 	return news

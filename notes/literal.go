@@ -2,10 +2,10 @@ package notes
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 	"unicode"
@@ -50,7 +50,7 @@ func (nb *Notebook) searchLiteral(ctx context.Context, x *index.Index, q Query, 
 		return err
 	}
 	hits = slices.DeleteFunc(hits, func(h index.Hit) bool { return h.Score == 0 })
-	slices.SortStableFunc(hits, func(a, b index.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	sort.SliceStable(hits, func(i, j int) bool { return hits[i].Score > hits[j].Score })
 	if len(hits) > q.Limit {
 		found.notice("%d notes hold this text; these are the first %d.", len(hits), q.Limit)
 		hits = hits[:q.Limit]

@@ -7,6 +7,7 @@ import (
 	"path"
 	"runtime"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -251,13 +252,13 @@ func byPath(a, b File) int { return strings.Compare(a.Path, b.Path) }
 // sortFiles joins sorted runs. Put in order they are nearly sorted, which makes
 // the last sort cheap.
 func sortFiles(runs [][]File) []File {
-	slices.SortFunc(runs, func(a, b []File) int { return byPath(a[0], b[0]) })
+	sort.Slice(runs, func(i, j int) bool { return runs[i][0].Path < runs[j][0].Path })
 	files := slices.Concat(runs...)
 	slices.SortFunc(files, byPath)
 	return files
 }
 
 func sortSkips(skips []Skip) []Skip {
-	slices.SortFunc(skips, func(a, b Skip) int { return strings.Compare(a.Path, b.Path) })
+	sort.Slice(skips, func(i, j int) bool { return skips[i].Path < skips[j].Path })
 	return skips
 }

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
-
-	"go.yaml.in/yaml/v3"
 )
 
 var bareKey = regexp.MustCompile(`\A[A-Za-z0-9_-]+\z`)
@@ -54,6 +52,17 @@ func needsEscape(r rune) bool {
 // isPlain reports whether s is a string to every YAML reader without quotes,
 // unlike "no", "1.10" or "a: b".
 func isPlain(s string, inBrackets bool) bool {
-	out, err := yaml.Marshal(s)
-	return err == nil && string(out) == s+"\n" && s != "<<" && s != "=" && (!inBrackets || !strings.ContainsAny(s, ",[]{}?:"))
+	if otherInYAML11.MatchString(s) || inBrackets && strings.ContainsAny(s, ",[]{}?:") {
+		return false
+	}
+	mapping, _ := yamlMapping([]byte("key: "+s), 1)
+	if mapping == nil {
+		return false
+	}
+	value := mapping.Content[1]
+	return value.Tag == "!!str" && value.Style == 0 && value.Value == s
 }
+
+// otherInYAML11 matches what is a string in YAML 1.2, but not to older readers:
+// their booleans, two special keys, times and numbers in base 60.
+var otherInYAML11 = regexp.MustCompile(`\A(?i:[yn]|yes|no|on|off|<<|=|[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?|\d{4}-\d\d?-\d\d?[t ]+\d\d?:.*)\z`)

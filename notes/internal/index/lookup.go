@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"notesmcp/notes/internal/words"
 )
@@ -142,7 +143,7 @@ func (s *Search) findPhraseIn(part int, p *phrase) {
 			return
 		}
 	}
-	slices.SortStableFunc(slots, func(a, b slot) int { return a.notes - b.notes })
+	sort.SliceStable(slots, func(i, j int) bool { return slots[i].notes < slots[j].notes })
 	startsAt := func(starts []uint32, in slot, note uint32) []uint32 {
 		for _, list := range in.spellings {
 			starts = list.appendPositions(starts, note)

@@ -120,7 +120,9 @@ func (s *Search) rankChunks(note uint32) []scoredChunk {
 		opening := slices.IndexFunc(s.chunks, func(c chunk) bool { return c.kind == markdown.Prose || c.kind == markdown.Code })
 		return []scoredChunk{{number: max(opening, 0)}}
 	}
-	slices.SortFunc(ranked, func(a, b scoredChunk) int { return cmp.Or(cmp.Compare(b.score, a.score), a.number-b.number) })
+	sort.Slice(ranked, func(i, j int) bool {
+		return cmp.Or(cmp.Compare(ranked[j].score, ranked[i].score), ranked[i].number-ranked[j].number) < 0
+	})
 	return ranked[:min(len(ranked), 6)]
 }
 

@@ -2,7 +2,7 @@ package index
 
 import (
 	"cmp"
-	"slices"
+	"sort"
 	"strings"
 
 	"notesmcp/notes/internal/words"
@@ -51,8 +51,9 @@ func (s *Search) scoreWords(all bool) (needed int) {
 // gather counts the forms of w in each note, and lists the notes in s.holders.
 func (s *Search) gather(w *word) {
 	// A fixed order, so that rounding does not depend on how segments fell.
-	slices.SortStableFunc(w.forms, func(a, b form) int {
-		return cmp.Or(strings.Compare(a.term, b.term), cmp.Compare(a.weight, b.weight))
+	sort.SliceStable(w.forms, func(i, j int) bool {
+		a, b := w.forms[i], w.forms[j]
+		return cmp.Or(strings.Compare(a.term, b.term), cmp.Compare(a.weight, b.weight)) < 0
 	})
 	s.holders = s.holders[:0]
 	for _, f := range w.forms {

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"notesmcp/notes/internal/words"
@@ -63,7 +64,7 @@ func (x *Index) Search(text string, all bool, keep func(*Note) bool) (*Search, e
 	for i := range s.Hits {
 		s.Hits[i].Score += float64(s.proximity(s.Hits[i].number))
 	}
-	slices.SortFunc(s.Hits, Hit.Compare)
+	sort.Slice(s.Hits, func(i, j int) bool { return s.Hits[i].Compare(s.Hits[j]) < 0 })
 	if s.err != nil {
 		s.Close()
 		return nil, s.err

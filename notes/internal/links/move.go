@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"notesmcp/notes/internal/fold"
@@ -29,7 +30,7 @@ func NewMove(note Note, to string, named func(key string) []Note, exists func(pa
 		notes := slices.DeleteFunc(slices.Clone(named(key)), func(n Note) bool { return n.Path == note.Path })
 		if slices.Contains(newKeys, key) {
 			notes = append(notes, Note{to, note.Aliases})
-			slices.SortFunc(notes, func(a, b Note) int { return strings.Compare(a.Path, b.Path) })
+			sort.Slice(notes, func(i, j int) bool { return notes[i].Path < notes[j].Path })
 		}
 		return notes
 	}

@@ -2,8 +2,8 @@ package markdown
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"notesmcp/notes/internal/fold"
@@ -45,7 +45,7 @@ func (p *Parser) Parse(name string, text []byte) *Doc {
 	p.closeSections(text)
 
 	d.Links = p.links
-	slices.SortStableFunc(d.Links, func(a, b Link) int { return cmp.Compare(a.Line, b.Line) })
+	sort.SliceStable(d.Links, func(i, j int) bool { return d.Links[i].Line < d.Links[j].Line })
 	for i := range d.Links {
 		d.Links[i].Line = p.lines.at(d.Links[i].Line) // it held an offset until now
 	}

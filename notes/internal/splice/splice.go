@@ -1,10 +1,7 @@
 // Package splice changes some bytes of a text and leaves the rest alone.
 package splice
 
-import (
-	"cmp"
-	"slices"
-)
+import "sort"
 
 // Edit replaces the bytes from Start to End with Text.
 type Edit struct {
@@ -15,7 +12,7 @@ type Edit struct {
 // Apply returns a copy of text with the edits made, whose offsets are all into
 // text as it is. Insertions at one offset keep their order. It sorts edits.
 func Apply(text []byte, edits []Edit) []byte {
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
+	sort.SliceStable(edits, func(i, j int) bool { return edits[i].Start < edits[j].Start })
 	out, done := make([]byte, 0, len(text)), 0
 	for _, e := range edits {
 		out = append(append(out, text[done:max(done, e.Start)]...), e.Text...)
