@@ -16,8 +16,8 @@ import (
 
 // A Vector is the direction of an embedding. The zero value is none.
 type Vector struct {
-	upper             []byte // digits below 16, two to a byte
-	lower             []byte // digits below lowerBase, three to a uint16
+	upper             []uint64 // digits below 16, sixteen to a word
+	lower             []uint16 // digits below lowerBase, three to a word
 	upperScale, scale float32
 }
 
@@ -37,9 +37,8 @@ func Pack(embedding []float32) (Vector, error) {
 	var upperAlong, along float64
 	for i, x := range unit {
 		code := uint16(math.Round(x/peak*middle + middle))
-		v.upper[i/2] |= byte(code/lowerBase) << (i % 2 * 4)
-		three, place := v.lower[i/3*2:], [...]uint16{1, lowerBase, lowerBase * lowerBase}[i%3]
-		binary.LittleEndian.PutUint16(three, binary.LittleEndian.Uint16(three)+code%lowerBase*place)
+		v.upper[i/16] |= uint64(code/lowerBase) << (i % 16 * 4)
+		v.lower[i/3] += code % lowerBase * [...]uint16{1, lowerBase, lowerBase * lowerBase}[i%3]
 		upperAlong += (float64(code/lowerBase) - upperMiddle) * x
 		along += (float64(code) - middle) * x
 	}
@@ -51,12 +50,12 @@ func Pack(embedding []float32) (Vector, error) {
 
 func padded(size int) int { return (size + 63) &^ 63 }
 
-func lowerSize(size int) int { return (padded(size) + 2) / 3 * 2 }
+func lowerWords(size int) int { return (padded(size) + 2) / 3 }
 
 // blank allocates the halves separately, so that the upper halves of successive
 // vectors lie side by side.
 func blank(size int) Vector {
-	return Vector{upper: make([]byte, padded(size)/2), lower: make([]byte, lowerSize(size))}
+	return Vector{upper: make([]uint64, padded(size)/16), lower: make([]uint16, lowerWords(size))}
 }
 
 // IsZero reports whether v is no vector.
@@ -64,13 +63,19 @@ func (v *Vector) IsZero() bool { return v.upper == nil }
 
 // StoredSize returns the number of bytes that [Vector.Append] adds for an
 // embedding of size dimensions.
-func StoredSize(size int) int { return 8 + padded(size)/2 + lowerSize(size) }
+func StoredSize(size int) int { return 8 + padded(size)/2 + 2*lowerWords(size) }
 
 // Append appends the stored form of v.
 func (v *Vector) Append(data []byte) []byte {
 	data = binary.LittleEndian.AppendUint32(data, math.Float32bits(v.upperScale))
 	data = binary.LittleEndian.AppendUint32(data, math.Float32bits(v.scale))
-	return append(append(data, v.upper...), v.lower...)
+	for _, word := range v.upper {
+		data = binary.LittleEndian.AppendUint64(data, word)
+	}
+	for _, word := range v.lower {
+		data = binary.LittleEndian.AppendUint16(data, word)
+	}
+	return data
 }
 
 // Load copies a vector out of its stored form, of [StoredSize] bytes.
@@ -78,7 +83,13 @@ func Load(data []byte, size int) Vector {
 	v := blank(size)
 	v.upperScale = math.Float32frombits(binary.LittleEndian.Uint32(data))
 	v.scale = math.Float32frombits(binary.LittleEndian.Uint32(data[4:]))
-	copy(v.lower, data[8+copy(v.upper, data[8:]):])
+	upper, lower := data[8:], data[8+8*len(v.upper):]
+	for i := range v.upper {
+		v.upper[i] = binary.LittleEndian.Uint64(upper[8*i:])
+	}
+	for i := range v.lower {
+		v.lower[i] = binary.LittleEndian.Uint16(lower[2*i:])
+	}
 	return v
 }
 
