@@ -1,7 +1,6 @@
 package notes
 
 import (
-	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -9,81 +8,37 @@ import (
 	"unicode/utf8"
 
 	"notesmcp/notes/internal/index"
-	"notesmcp/notes/internal/vectors"
 )
-
-// A neighbour is a note with a passage near to the query.
-type neighbour struct {
-	note    *index.Note
-	passage int // its nearest
-	cosine  float32
-	// lead is how far its cosine stands above the mean of all notes, in standard
-	// deviations. Unlike a cosine, that means the same for every model.
-	lead float64
-}
-
-// scan returns, under the lock, the nearest notes, nearest first.
-func (m *meaning) scan(query *vectors.Query, x *index.Index, keep func(*index.Note) bool) (nearest []neighbour) {
-	floor := float32(0) // a note that points away from the query is not near
-	var count, sum, squares float64
-	for _, e := range m.notes {
-		best := neighbour{note: e.note, cosine: -2}
-		if x != m.index {
-			best.note = x.Note(e.path)
-		}
-		if !e.is(best.note) || keep != nil && !keep(best.note) {
-			continue
-		}
-		for i := range e.passages {
-			if v := &e.passages[i].vector; !v.IsZero() {
-				if cosine := query.Cosine(v, max(floor, best.cosine)); cosine > best.cosine {
-					best.cosine, best.passage = cosine, i
-				}
-			}
-		}
-		if best.cosine == -2 {
-			continue
-		}
-		count, sum, squares = count+1, sum+float64(best.cosine), squares+float64(best.cosine*best.cosine)
-		if best.cosine > floor {
-			at := sort.Search(len(nearest), func(i int) bool { return nearest[i].cosine < best.cosine })
-			if nearest = slices.Insert(nearest, at, best); len(nearest) > index.MaxHits {
-				nearest, floor = nearest[:index.MaxHits], nearest[index.MaxHits-1].cosine
-			}
-		}
-	}
-	mean := sum / count
-	deviation := math.Sqrt(max(squares/count-mean*mean, 1e-6))
-	for i := range nearest {
-		nearest[i].lead = (float64(nearest[i].cosine) - mean) / deviation
-	}
-	return nearest
-}
 
 // A fusedHit is a note found by its words, its meaning or both.
 type fusedHit struct {
 	index.Hit
-	byMeaning bool // more than by words
-	passage   int
+	byWords float64 // its part of the score
+	passage int     // the nearest
 }
 
-// leadWeight is what a standard deviation of lead adds to a keyword score.
-const leadWeight = 2
+// byMeaning reports whether the hit owes more to its meaning than to its words.
+func (h fusedHit) byMeaning() bool { return h.Exact == 0 && h.Score > 2*h.byWords }
+
+const (
+	leadWeight = 2 // what a standard deviation of lead adds to a keyword score
+	placeEvery = 3 // see reservePlaces
+)
 
 // fuse adds to each note's keyword score what its meaning is worth. Scores are
 // added, not ranks, so that each side counts for as much as it is sure: rare
 // words outweigh a vague likeness, and a model that tells no note from another
 // changes little.
-func fuse(search *index.Search, nearest []neighbour, text string) []fusedHit {
+func fuse(x *index.Index, search *index.Search, nearest []neighbour, text string) ([]fusedHit, error) {
 	hits := make([]fusedHit, len(search.Hits))
 	for i, hit := range search.Hits {
-		hits[i].Hit = hit
+		hits[i] = fusedHit{Hit: hit, byWords: hit.Score}
 	}
 	if len(nearest) == 0 {
-		return hits
+		return hits, nil
 	}
-	if len(hits) > 0 && namesIdentifier(search, text) {
-		hits[0].Exact++
+	if err := pinIdentifiers(x, hits, text); err != nil {
+		return nil, err
 	}
 	// Notes beyond the nearest get nothing, so the last of those gets nothing too.
 	base := 0.0
@@ -92,29 +47,75 @@ func fuse(search *index.Search, nearest []neighbour, text string) []fusedHit {
 	}
 	for _, n := range nearest {
 		worth := leadWeight * max(n.lead-base, 0)
-		if i := slices.IndexFunc(hits, func(h fusedHit) bool { return h.Note == n.note }); i >= 0 {
-			hits[i].byMeaning, hits[i].passage = worth > hits[i].Score && hits[i].Exact == 0, n.passage
-			hits[i].Score += worth
-		} else if n.lead-base >= (nearest[0].lead-base)/2 {
-			hits = append(hits, fusedHit{index.Hit{Note: n.note, Score: max(worth, 0.01)}, true, n.passage})
+		if i := placeOf(hits, n.note); i >= 0 {
+			hits[i].Score, hits[i].passage = hits[i].Score+worth, n.passage
+		} else if n.outstanding || n.lead-base >= (nearest[0].lead-base)/2 {
+			hits = append(hits, fusedHit{Hit: index.Hit{Note: n.note, Score: max(worth, 0.01)}, passage: n.passage})
 		}
 	}
-	slices.SortFunc(hits, func(a, b fusedHit) int { return a.Compare(b.Hit) })
-	return hits
+	sort.Slice(hits, func(i, j int) bool { return hits[i].Compare(hits[j].Hit) < 0 })
+	reservePlaces(hits, nearest)
+	return hits, nil
 }
 
-// namesIdentifier reports whether a short query names something like E1234 or
-// parseURL that a note holds. The index counts only those of several words as exact.
-func namesIdentifier(search *index.Search, text string) bool {
+func placeOf(hits []fusedHit, note *index.Note) int {
+	return slices.IndexFunc(hits, func(h fusedHit) bool { return h.Note == note })
+}
+
+// reservePlaces lifts the outstanding neighbours to every third place after the
+// exact hits, at worst. In a large folder many notes hold some word of any query,
+// and by score alone they would bury one that says it all in other words.
+func reservePlaces(hits []fusedHit, nearest []neighbour) {
+	place := slices.IndexFunc(hits, func(h fusedHit) bool { return h.Exact == 0 })
+	if place < 0 {
+		return
+	}
+	place = max(place, placeEvery-1)
+	for _, n := range nearest {
+		if !n.outstanding {
+			return
+		}
+		if i := placeOf(hits, n.note); i > place {
+			lifted := hits[i]
+			lifted.Score = hits[place].Score
+			copy(hits[place+1:], hits[place:i])
+			hits[place] = lifted
+		}
+		place += placeEvery
+	}
+}
+
+// pinIdentifiers makes exact the leading hits that hold a rare word of a short
+// query such as E1234 or parseURL, which a model can hardly tell from E1235. The
+// index does so only for identifiers of several words.
+func pinIdentifiers(x *index.Index, hits []fusedHit, text string) error {
 	const shortQuery = 4
 	words := strings.Fields(text)
-	return len(words) <= shortQuery && slices.ContainsFunc(words, func(word string) bool {
+	if len(words) > shortQuery {
+		return nil
+	}
+	holds := map[*index.Note]bool{}
+	for _, word := range words {
 		word = strings.TrimFunc(word, unicode.IsPunct)
 		_, first := utf8.DecodeRuneInString(word)
-		odd := strings.ContainsFunc(word, unicode.IsDigit) || strings.ContainsFunc(word[first:], unicode.IsUpper)
-		return odd && !slices.Contains(search.Missing, word) &&
-			!slices.ContainsFunc(search.Corrected, func(c index.Correction) bool { return c.Typed == word })
-	})
+		if !strings.ContainsFunc(word, unicode.IsDigit) && !strings.ContainsFunc(word[first:], unicode.IsUpper) {
+			continue
+		}
+		holders, err := x.Search(word, true, nil)
+		if err != nil {
+			return err
+		}
+		holders.Close()
+		if len(holders.Corrected) == 0 && len(holders.Hits) < index.MaxHits {
+			for _, hit := range holders.Hits {
+				holds[hit.Note] = true
+			}
+		}
+	}
+	for i := 0; i < len(hits) && (hits[i].Exact > 0 || holds[hits[i].Note]); i++ {
+		hits[i].Exact++
+	}
+	return nil
 }
 
 // passageOf shows the passage by which a note was found.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"sync"
@@ -144,6 +145,60 @@ func TestFusion(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestFusionInACrowd(t *testing.T) {
+	long := strings.Repeat("The dog sleeps. ", 70)
+	files := texts{"cost.md": "A cost overrun.", "log1.md": long + "E1234", "log2.md": long + long + "E1234"}
+	for i := range 500 {
+		files[fmt.Sprintf("%d.md", i)] = "A yacht of 2024. " + long
+	}
+	withMeaning(t, files, func(t *testing.T, nb *notes.Notebook, _ *thesaurus) {
+		if err := nb.Embed(t.Context(), nil); err != nil {
+			t.Fatal(err)
+		}
+		for query, want := range map[string]string{
+			"E1234":       "log1.md log2.md cost.md", // every holder is first
+			"budget 2024": "cost.md",                 // a common number is no identifier
+		} {
+			if got := hitPaths(mustSearch(t, nb, notes.Query{Text: query})); !strings.HasPrefix(got, want) {
+				t.Errorf("%s: found %s, want %s first", query, got, want)
+			}
+		}
+	})
+}
+
+// noisy is a thesaurus to which, as to a real model, unrelated texts are not all equally far.
+type noisy struct{ thesaurus }
+
+func (n *noisy) EmbedPassages(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, err := n.thesaurus.EmbedPassages(ctx, texts)
+	for i, text := range texts {
+		vectors[i][1] += float32(crc32.ChecksumIEEE([]byte(text))%100) / 200
+	}
+	return vectors, err
+}
+
+func TestWordsDoNotBuryTheNearestNote(t *testing.T) {
+	files := texts{"cost.md": "A cost overrun."}
+	for i := range 300 {
+		files[fmt.Sprintf("%d.md", i)] = "A yacht."
+	}
+	for i := range 12 {
+		files[fmt.Sprintf("%d.md", i)] = "Grave concerns and serious doubts about the yacht."
+	}
+	nb, err := notes.OpenFS(files.fs(), notes.Options{Embedder: new(noisy)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer nb.Close()
+	if err := nb.Embed(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+	hits := mustSearch(t, nb, notes.Query{Text: "grave budget concerns and serious doubts"}).Hits
+	if h := hits[2]; h.Path != "cost.md" || h.Snippets[0].Text != "A cost overrun." || h.Score > hits[1].Score || h.Score < hits[3].Score {
+		t.Errorf("found %+v", hits)
 	}
 }
 

@@ -152,15 +152,18 @@ func (nb *Notebook) searchWords(x *index.Index, q Query, keep func(*index.Note) 
 	}
 	defer search.Close()
 	describeWords(search, found)
-	hits := fuse(search, nearest, q.Text)
+	hits, err := fuse(x, search, nearest, q.Text)
+	if err != nil {
+		return err
+	}
 	hits = hits[:min(len(hits), q.Limit)]
-	if len(hits) > 0 && hits[0].byMeaning && len(search.Missing) > 0 {
+	if len(hits) > 0 && hits[0].byMeaning() && len(search.Missing) > 0 {
 		found.notice("The first hit was found by meaning.")
 	}
 	for rank, hit := range hits {
 		nb.addHit(found, hit.Note, hit.Score, func(text []byte) []index.Passage {
 			room := roomFor(rank, hit.Score/hits[0].Score)
-			if hit.byMeaning {
+			if hit.byMeaning() {
 				return passageOf(search, hit, text, room)
 			}
 			return search.Passages(hit.Hit, text, room)
