@@ -57,6 +57,6 @@ func badVector(err error) *EmbedError {
 func wrongSize(got, want int) *EmbedError {
 	return &EmbedError{
 		Reason: fmt.Sprintf("the embedding model gave a vector of %d dimensions, and others of %d", got, want),
-		Detail: "if it is another model now, give it another name",
+		Detail: "if it is another model now, give it another name or delete the cache's *.vectors",
 	}
 }

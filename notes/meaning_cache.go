@@ -3,6 +3,7 @@ package notes
 import (
 	"bufio"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"iter"
@@ -57,7 +58,7 @@ func (m *meaning) save() {
 		return
 	}
 	m.adopt()
-	file, err := m.nb.replaceCacheFile(vectorsSuffix, m.writeCache)
+	file, err := m.nb.replaceCacheFile(m.cacheSuffix(), m.writeCache)
 	if err == nil {
 		defer file.Close()
 		m.file.seen, err = file.Stat()
@@ -97,8 +98,14 @@ func (m *meaning) writeCache(file io.Writer) error {
 	return w.Flush()
 }
 
+// cacheSuffix gives each model a file of its own, so that one command with
+// another name or prefix does not undo hours of embedding.
+func (m *meaning) cacheSuffix() string {
+	return fmt.Sprintf(".%08x%s", crc32.ChecksumIEEE([]byte(m.embedder.Model())), vectorsSuffix)
+}
+
 func (m *meaning) cachePath() string {
-	return filepath.Join(m.nb.options.CacheDir, m.nb.cacheName(vectorsSuffix))
+	return filepath.Join(m.nb.options.CacheDir, m.nb.cacheName(m.cacheSuffix()))
 }
 
 // adopt takes the vectors that another server has saved meanwhile, so that they
@@ -133,7 +140,7 @@ func (m *meaning) readCache() iter.Seq[*embeddedNote] {
 		if m.nb.options.CacheDir == "" {
 			return
 		}
-		file, err := os.OpenInRoot(m.nb.options.CacheDir, m.nb.cacheName(vectorsSuffix))
+		file, err := os.OpenInRoot(m.nb.options.CacheDir, m.nb.cacheName(m.cacheSuffix()))
 		if err != nil {
 			return
 		}

@@ -75,6 +75,8 @@ func TestOnlyNewTextIsEmbedded(t *testing.T) {
 	s.run()
 	s.model.name = "another"
 	s.run("A\none", "A > B\ntwo more", "A > C\nthree")
+	s.model.name = ""
+	s.run()
 }
 
 func TestEmbeddingResumes(t *testing.T) {

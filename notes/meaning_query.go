@@ -140,16 +140,3 @@ func (in *inquiry) nearest(ctx context.Context, x *index.Index, keep func(*index
 	}
 	return m.scan(in.query, x, keep)
 }
-
-// shortfall says why passages have no vector, or is empty if that is not worth saying.
-func (e Embedding) shortfall() string {
-	switch {
-	case e.waiting() > 0 && e.Failure != nil:
-		return asEmbedError(e.Failure).Reason
-	case e.waiting() > 0:
-		return "they are still being embedded"
-	case e.Refused > e.Passages/10:
-		return "the embedding model refused them"
-	}
-	return ""
-}

@@ -139,7 +139,7 @@ func (c *Client) refusal(response *http.Response, body []byte) error {
 		e.RetryAfter = time.Until(date)
 	}
 	switch status {
-	// To a text that is too long, Ollama answers 400 and llama.cpp 500.
+	// To a text that is too long llama.cpp answers 500. Ollama cuts it, or else answers 400.
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError:
 		e.TooLarge = e.RetryAfter <= 0
 	}
