@@ -5,21 +5,28 @@ package webclient
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"strings"
-	"testing"
 
 	"notesmcp/protocol"
 	"notesmcp/testscripts"
 )
 
+// A Test is the part of testing.TB that a client needs.
+type Test interface {
+	Helper()
+	Context() context.Context
+	Fatalf(format string, args ...any)
+}
+
 // A Client talks to one endpoint, and ends its test if it cannot.
 type Client struct {
-	T            testing.TB
+	T            Test
 	HTTP         *http.Client
 	URL, Token   string
 	Revision     protocol.Revision
@@ -142,14 +149,14 @@ func (c *Client) Do(req *http.Request) *Reply {
 func (c *Client) check(err error) {
 	c.T.Helper()
 	if err != nil {
-		c.T.Fatal(err)
+		c.T.Fatalf("%v", err)
 	}
 }
 
 // A Reply is an HTTP response and the messages in it.
 type Reply struct {
 	*http.Response
-	t      testing.TB
+	t      Test
 	lines  *bufio.Reader
 	prefix string // of the lines that are messages
 }
