@@ -39,7 +39,7 @@ func (nb *Notebook) refresh(paths []string) error {
 	scanned := make(chan difference, 1)
 	go func() { scanned <- nb.scan(paths) }()
 	before := nb.index.Load()
-	if nb.refresher.completed == 0 {
+	if nb.refresher.completed == 0 && nb.life.Err() == nil {
 		before = nb.loadCache(before) // not shown to anyone until it has been compared
 	}
 	d := <-scanned
@@ -69,11 +69,11 @@ type difference struct {
 
 func (nb *Notebook) scan(paths []string) (d difference) {
 	if len(paths) == 1 {
-		d.files, d.skips, d.err = nb.folder.Scan(paths[0])
+		d.files, d.skips, d.err = nb.folder.Scan(nb.life, paths[0])
 		return d
 	}
 	for _, path := range paths {
-		files, skips, err := nb.folder.Scan(path)
+		files, skips, err := nb.folder.Scan(nb.life, path)
 		if err != nil {
 			return difference{err: err}
 		}

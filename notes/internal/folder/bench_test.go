@@ -23,7 +23,7 @@ func BenchmarkFirstScan(b *testing.B) {
 	for name, o := range map[string]Options{"watching": {}, "comparing": {NoWatch: true}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, _, err := openLarge(b, o).Scan("."); err != nil {
+				if _, _, err := openLarge(b, o).Scan(b.Context(), "."); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -33,7 +33,7 @@ func BenchmarkFirstScan(b *testing.B) {
 
 func BenchmarkRead(b *testing.B) {
 	f := openLarge(b, Options{})
-	files, _, err := f.Scan(".")
+	files, _, err := f.Scan(b.Context(), ".")
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func BenchmarkNoChanges(b *testing.B) {
 	for b.Loop() {
 		paths, err := f.Changes()
 		for i := 0; err == nil && i < len(paths); i++ {
-			_, _, err = f.Scan(paths[i])
+			_, _, err = f.Scan(b.Context(), paths[i])
 		}
 		if err != nil {
 			b.Fatal(err)

@@ -11,7 +11,7 @@
 //
 //	paths, err := f.Changes() // "." at first, then only what was touched
 //	for _, path := range paths {
-//		files, skipped, err := f.Scan(path) // all that is now at or under path
+//		files, skipped, err := f.Scan(ctx, path) // all that is now at or under path
 //		...
 //	}
 //

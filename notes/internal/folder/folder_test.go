@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -46,7 +47,7 @@ func open(t testing.TB, dir string, o Options) *Folder {
 
 func scanned(t testing.TB, f *Folder, path string) (served, skipped []string) {
 	t.Helper()
-	files, skips, err := f.Scan(path)
+	files, skips, err := f.Scan(context.Background(), path)
 	must(t, err)
 	for _, file := range files {
 		served = append(served, file.Path)

@@ -1,6 +1,8 @@
 package folder
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,9 +26,9 @@ type Skip struct {
 // Scan lists the notes at or under path, which is "." for all, and what should
 // have been notes but could not be, both sorted by path. What is missing or
 // hidden is in neither list. Whether a note may be read shows only in Read.
-func (f *Folder) Scan(path string) ([]File, []Skip, error) {
-	s := &scan{view: f.view.Load(), watcher: f.watcher}
-	if err := s.run(path); err != nil {
+func (f *Folder) Scan(ctx context.Context, path string) ([]File, []Skip, error) {
+	s := &scan{view: f.view.Load(), watcher: f.watcher, cancelled: ctx.Done()}
+	if err := cmp.Or(s.run(path), ctx.Err()); err != nil {
 		return nil, nil, err
 	}
 	return sortFiles(s.files), sortSkips(s.skipped), nil
@@ -60,9 +62,10 @@ func (f *Folder) Survey() (Survey, error) {
 // A scan is one walk, shared by a goroutine for each processor.
 type scan struct {
 	*view
-	watcher *watcher
-	helpers chan struct{} // holds a token for each goroutine but the first
-	wg      sync.WaitGroup
+	watcher   *watcher
+	cancelled <-chan struct{}
+	helpers   chan struct{} // holds a token for each goroutine but the first
+	wg        sync.WaitGroup
 
 	mu      sync.Mutex
 	files   [][]File // sorted, a slice for each folder
@@ -136,6 +139,7 @@ func (s *scan) walk(dir place) error {
 
 func (s *scan) descend(dir place) {
 	select {
+	case <-s.cancelled:
 	case s.helpers <- struct{}{}:
 		s.wg.Go(func() {
 			s.skip(dir.path, s.walk(dir))
