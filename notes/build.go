@@ -2,6 +2,7 @@ package notes
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -37,6 +38,7 @@ func (nb *Notebook) indexFiles(files []folder.File) error {
 		if err := nb.life.Err(); err != nil {
 			return err
 		}
+		releaseMemory(weight(files)) // that of the builders, before the merge asks for as much again
 		x, err := nb.index.Load().Add(batches)
 		if err != nil {
 			return err
@@ -46,17 +48,30 @@ func (nb *Notebook) indexFiles(files []folder.File) error {
 	return nil
 }
 
-func splitBatches(files []folder.File) (batches [][]folder.File) {
-	const fileCost, smallest = 1 << 10, 256 << 10
-	var total int64
-	for _, f := range files {
-		total += f.Size + fileCost
+// releaseMemory hands back at once what a job of many bytes has left behind.
+// Go would take minutes over it, and cannot use scattered pages for a large buffer.
+func releaseMemory(bytes int64) {
+	if bytes > 16<<20 {
+		debug.FreeOSMemory()
 	}
-	limit := min(max(total/int64(4*runtime.GOMAXPROCS(0)), smallest), batchBytes)
+}
+
+// weight is the work of indexing files, in bytes of text.
+func weight(files []folder.File) (bytes int64) {
+	const fileCost = 1 << 10
+	for _, f := range files {
+		bytes += f.Size + fileCost
+	}
+	return bytes
+}
+
+func splitBatches(files []folder.File) (batches [][]folder.File) {
+	const smallest = 256 << 10
+	limit := min(max(weight(files)/int64(4*runtime.GOMAXPROCS(0)), smallest), batchBytes)
 	for len(files) > 0 {
 		n := 0
 		for size := int64(0); n < len(files) && size < limit; n++ {
-			size += files[n].Size + fileCost
+			size += weight(files[n : n+1])
 		}
 		batches, files = append(batches, files[:n]), files[n:]
 	}

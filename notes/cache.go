@@ -72,6 +72,8 @@ func (nb *Notebook) saveAndReload() {
 	if file == nil {
 		return
 	}
+	written, _ := file.Seek(0, io.SeekCurrent)
+	defer releaseMemory(written)
 	if x, err := openIndex(file); err == nil {
 		_ = nb.withTurn(nb.life, func() {
 			if nb.index.CompareAndSwap(saved, x) {
