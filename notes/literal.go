@@ -3,6 +3,7 @@ package notes
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"runtime"
 	"slices"
 	"sort"
@@ -83,11 +84,16 @@ func literalForms(text string) (forms [][]byte) {
 // lowerInPlace drops case without moving a byte, so that offsets still hold.
 // The few letters whose other case has another length keep theirs.
 func lowerInPlace(text []byte) {
+	const each, high = 0x0101010101010101, 0x8080808080808080
 	for i := 0; i < len(text); {
-		if c := text[i]; c < utf8.RuneSelf {
-			text[i] = asciiLower[c]
-			i++
-			continue
+		// Eight ASCII bytes at a time: adding sets the high bit of those from 'A', and of those past 'Z'.
+		if i+8 <= len(text) {
+			if eight := binary.LittleEndian.Uint64(text[i:]); eight&high == 0 {
+				capitals := (eight + each*(0x80-'A')) &^ (eight + each*(0x7f-'Z')) & high
+				binary.LittleEndian.PutUint64(text[i:], eight|capitals>>2)
+				i += 8
+				continue
+			}
 		}
 		r, size := utf8.DecodeRune(text[i:])
 		if lower := unicode.ToLower(unicode.ToUpper(r)); lower != r && utf8.RuneLen(lower) == size {
@@ -96,13 +102,6 @@ func lowerInPlace(text []byte) {
 		i += size
 	}
 }
-
-var asciiLower = func() (table [utf8.RuneSelf]byte) {
-	for c := range table {
-		table[c] = byte(unicode.ToLower(rune(c)))
-	}
-	return table
-}()
 
 // literalPassages returns the first lines that match, as they are written.
 func literalPassages(note *index.Note, text []byte, needles [][]byte, room int) (passages []index.Passage) {

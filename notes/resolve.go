@@ -129,6 +129,9 @@ func fitting(notes []*index.Note, name string, bare bool, respell func(string) s
 // asTyped maps a name or heading to what it shares with any way of typing it:
 // no case, one Unicode form, and a keyboard's quotes, dashes and spaces.
 func asTyped(s string) string {
+	if fold.IsASCII(s) {
+		return strings.ToLower(s)
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r <= unicode.MaxASCII:

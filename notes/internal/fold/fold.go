@@ -13,7 +13,7 @@ import (
 // String maps to one string all the spellings that a person or some disk takes
 // for one name: it drops case, Unicode form and invisible characters.
 func String(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if IsASCII(name) {
 		return strings.ToLower(name)
 	}
 	name = strings.Map(func(r rune) rune {
@@ -23,6 +23,15 @@ func String(name string) string {
 		return unicode.ToLower(unicode.ToUpper(r)) // σ and ς share a capital
 	}, norm.NFD.String(name))
 	return norm.NFC.String(strings.ReplaceAll(name, "ß", "ss"))
+}
+
+// IsASCII reports whether name has only one Unicode form, and no invisible characters.
+func IsASCII(name string) bool {
+	var bits byte
+	for i := range len(name) {
+		bits |= name[i]
+	}
+	return bits < utf8.RuneSelf
 }
 
 // Unique drops, in place, each name that is another spelling of an earlier one.
