@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,7 +13,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -294,4 +297,29 @@ func TestANoteThatIsBeingEditedIsNeverMissing(t *testing.T) {
 			s.t.Fatalf("%d listings lacked the note", n)
 		}
 	})
+}
+
+// crowded has run out of descriptors for as long as full is set.
+type crowded struct {
+	fs.FS
+	full *atomic.Bool
+}
+
+func (c crowded) Open(name string) (fs.File, error) {
+	if name == "a.md" && c.full.Load() {
+		return nil, syscall.EMFILE
+	}
+	return c.FS.Open(name)
+}
+
+func TestANoteIsReadAgainAfterAFailureThatPasses(t *testing.T) {
+	full := new(atomic.Bool)
+	full.Store(true)
+	nb, err := notes.OpenFS(crowded{fstest.MapFS{"a.md": {Data: []byte("pebble")}}, full}, notes.Options{})
+	s := shelf{t: t}
+	s.check(err)
+	defer nb.Close()
+	s.expect(nb, "pebble", "")
+	full.Store(false)
+	s.expect(nb, "pebble", "a.md")
 }

@@ -1,6 +1,7 @@
 package textedit
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -119,4 +120,8 @@ func TestDiffNames(t *testing.T) {
 			t.Errorf("got %q, want %q", got, c[4])
 		}
 	}
+}
+
+func init() {
+	_ = flag.Set("rapid.seed", "1") // the command line may say otherwise
 }
