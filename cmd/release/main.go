@@ -101,7 +101,7 @@ func build(platform string) ([]file, error) {
 	}
 	defer os.RemoveAll(dir)
 	goos, goarch, _ := strings.Cut(platform, "-")
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir, "./cmd/notes-mcp", "./cmd/mcp-conform")
+	cmd := exec.Command("go", "build", "-trimpath", "-tags=nethttpomithttp2", "-ldflags=-s -w", "-o", dir, "./cmd/notes-mcp", "./cmd/mcp-conform")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch)
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
