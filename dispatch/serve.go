@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 
 	"notesmcp/protocol"
 )
@@ -29,7 +30,8 @@ func (stdio) Close() error { return nil }
 //
 // At the end of input, it answers the requests in flight and returns nil. If
 // ctx ends or the stream fails, it cancels them, waits for their handlers, and
-// returns the cause.
+// returns the cause. Where closing the stream does not interrupt a read or write,
+// as on standard input and output, Serve leaves behind what is blocked in one.
 func (s *Server) Serve(ctx context.Context, rwc io.ReadWriteCloser) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -60,12 +62,32 @@ func (s *Server) Serve(ctx context.Context, rwc io.ReadWriteCloser) error {
 	<-ctx.Done()
 	session.Close()
 	_ = conn.Close()
-	session.busy.Wait()
-	delivering.Wait()
+	finished := make(chan struct{})
+	go func() {
+		session.busy.Wait()
+		delivering.Wait()
+		close(finished)
+	}()
+	awaitUnlessBlocked(finished, conn)
 	if err := context.Cause(ctx); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil
+}
+
+// awaitUnlessBlocked waits for finished, but not for a client that has stopped
+// reading from the closed conn.
+func awaitUnlessBlocked(finished <-chan struct{}, conn *protocol.Conn) {
+	for {
+		select {
+		case <-finished:
+			return
+		case <-time.After(time.Second):
+			if conn.Writing() {
+				return
+			}
+		}
+	}
 }
 
 // workers returns a function that runs a job on another goroutine, which then

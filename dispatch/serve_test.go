@@ -162,6 +162,56 @@ func TestServeEndsWithItsContext(t *testing.T) {
 	})
 }
 
+// Standard output is such a stream, once the host has stopped reading.
+func TestServeEndsThoughAWriteCannotBeInterrupted(t *testing.T) {
+	for _, request := range []string{toolCall(1, "echo", `{"text":"hi"}`), `{"jsonrpc":"2.0","id":1,"method":"ping"}`} {
+		synctest.Test(t, func(t *testing.T) {
+			unread, out := io.Pipe()
+			defer unread.Close()
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			if err := newDemo().Serve(ctx, stream{strings.NewReader(request), out}); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("Serve returned %v", err)
+			}
+		})
+	}
+}
+
+func TestServeWaitsForASlowHandler(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, finished := new(dispatch.Server), false
+		dispatch.AddTool(s, dispatch.Tool{Name: "slow"}, func(context.Context, none) (string, error) {
+			time.Sleep(time.Hour)
+			finished = true
+			return "", nil
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if err := s.Serve(ctx, stream{strings.NewReader(toolCall(1, "slow", "{}")), io.Discard}); !finished {
+			t.Errorf("Serve returned %v before its handler", err)
+		}
+	})
+}
+
+func TestTheReplyToABatchIsBounded(t *testing.T) {
+	s, text := new(dispatch.Server), strings.Repeat("x", 1<<20)
+	dispatch.AddTool(s, dispatch.Tool{Name: "large"}, func(context.Context, none) (string, error) { return text, nil })
+	call := strings.TrimSpace(toolCall(1, "large", "{}"))
+	session := s.NewSession(protocol.Rev20250326)
+	defer session.Close()
+	results := 0
+	for _, m := range session.Handle(t.Context(), protocol.Decode([]byte("["+strings.Repeat(call+",", 19)+call+"]")), nil).Messages {
+		if err := m.Response.Error; err == nil {
+			results++
+		} else if !strings.Contains(err.Message, "16 MiB") {
+			t.Errorf("the error does not name the limit: %v", err)
+		}
+	}
+	if results != 15 {
+		t.Errorf("got %d results of just over 1 MiB, want 15", results)
+	}
+}
+
 func TestServeReportsABrokenStream(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		broken := errors.New("broken")

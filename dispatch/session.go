@@ -3,9 +3,7 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -100,17 +98,13 @@ func (s *Session) receive(ctx context.Context, p protocol.Packet, peer Peer, run
 		reply(protocol.Single(protocol.NewError(r.UnknownID(), err)))
 		return
 	}
-	responses := make([]protocol.Message, len(p.Messages))
-	var unanswered atomic.Int32
-	unanswered.Store(int32(len(responses)))
+	if len(p.Messages) == 0 {
+		reply(p)
+		return
+	}
+	responses := newResponses(p, reply)
 	for i, m := range p.Messages {
-		respond := func(response protocol.Message) {
-			responses[i] = response
-			if unanswered.Add(-1) == 0 {
-				sent := slices.DeleteFunc(responses, func(m protocol.Message) bool { return m.Response == nil })
-				reply(protocol.Packet{Messages: sent, Batch: p.Batch})
-			}
-		}
+		respond := func(response protocol.Message) { responses.set(i, response) }
 		switch {
 		case m.Fault != nil:
 			respond(m.Fault.Reply(s.Revision()))
@@ -129,9 +123,6 @@ func (s *Session) receive(ctx context.Context, p protocol.Packet, peer Peer, run
 				s.enqueue(ctx, c, run, respond)
 			}
 		}
-	}
-	if len(p.Messages) == 0 {
-		reply(p)
 	}
 }
 

@@ -62,7 +62,7 @@ func (c *call) restoreAnswers(ctx context.Context) error {
 func (c *call) sign(ctx context.Context, payload string) string {
 	// Decoded and encoded again, as a client may space or order them anew.
 	arguments := json.RawMessage("{}")
-	if value, ok := protocol.ParseValue(c.params.Arguments); ok {
+	if value, err := protocol.ParseValue(c.params.Arguments); err == nil {
 		arguments, _ = protocol.Marshal(value)
 	}
 	mac := hmac.New(sha256.New, c.server.stateKey())

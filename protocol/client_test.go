@@ -148,3 +148,15 @@ func TestConnectReportsHowAServerExited(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestACallEndsThoughTheServerDoesNotRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		defer far.Close()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if _, err := protocol.Connect(ctx, near, protocol.ClientOptions{Revision: protocol.Rev20251125}); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("Connect returned %v", err)
+		}
+	})
+}

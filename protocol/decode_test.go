@@ -163,7 +163,7 @@ func FuzzParts(f *testing.F) {
 		if got, want := fmt.Sprintf("%q", got), fmt.Sprintf("%q", want); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		if got, ok := ParseValue(data); ok && utf8.Valid(data) {
+		if got, err := ParseValue(data); err == nil && utf8.Valid(data) {
 			var want any
 			decoder := json.NewDecoder(bytes.NewReader(data))
 			decoder.UseNumber()

@@ -45,40 +45,6 @@ func parseString(raw json.RawMessage) (string, bool) {
 	return s, err == nil
 }
 
-// ParseValue reads JSON within [MaxDepth] as a json.Decoder with UseNumber does,
-// at a fraction of its cost for a small text.
-func ParseValue(data []byte) (value any, ok bool) {
-	if tooDeep(data) || !json.Valid(data) {
-		return nil, false
-	}
-	return parseValue(bytes.Trim(data, whitespace)), true
-}
-
-func parseValue(data []byte) any {
-	switch data[0] {
-	case '{':
-		object := map[string]any{}
-		for name, value := range members(data) {
-			object[name] = parseValue(value)
-		}
-		return object
-	case '[':
-		list := []any{}
-		for item := range parts(data) {
-			list = append(list, parseValue(item))
-		}
-		return list
-	case '"':
-		s, _ := parseString(data)
-		return s
-	case 't', 'f':
-		return data[0] == 't'
-	case 'n':
-		return nil
-	}
-	return json.Number(data)
-}
-
 // members yields the names and values of a valid JSON object.
 func members(object []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
@@ -129,11 +95,7 @@ func punctuation(data []byte) iter.Seq2[int, int] {
 		for i, depth, more := 0, 0, true; i < len(data) && more; i++ {
 			switch data[i] {
 			case '"':
-				for i++; i < len(data) && data[i] != '"'; i++ {
-					if data[i] == '\\' {
-						i++
-					}
-				}
+				i = closingQuote(data, i)
 			case '{', '[':
 				depth++
 				more = yield(i, depth)
@@ -145,4 +107,14 @@ func punctuation(data []byte) iter.Seq2[int, int] {
 			}
 		}
 	}
+}
+
+// closingQuote returns the offset of the end of the string that opens at i.
+func closingQuote(data []byte, i int) int {
+	for i++; i < len(data) && data[i] != '"'; i++ {
+		if data[i] == '\\' {
+			i++
+		}
+	}
+	return i
 }

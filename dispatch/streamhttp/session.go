@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -14,8 +13,6 @@ import (
 	"notesmcp/dispatch"
 	"notesmcp/protocol"
 )
-
-const answerTimeout = 10 * time.Minute // a person may be reading the question
 
 // A session ties the HTTP requests of one client of an older revision together.
 type session struct {
@@ -75,7 +72,5 @@ func (a asker) Call(ctx context.Context, method string, params json.RawMessage) 
 		return nil, ctx.Err()
 	case <-a.r.Context().Done():
 		return nil, errors.New("the client has hung up")
-	case <-time.After(answerTimeout):
-		return nil, fmt.Errorf("no answer within %v", answerTimeout)
 	}
 }

@@ -70,7 +70,7 @@ func TestQuestion(t *testing.T) {
 
 		start := time.Now()
 		ask(s.client(older, "").Connect()).Expect(`{"id":2,"result":{"isError":true}}`)
-		if time.Since(start) != answerTimeout {
+		if time.Since(start) != 10*time.Minute {
 			t.Errorf("gave up after %v", time.Since(start))
 		}
 	})
