@@ -30,7 +30,7 @@ import (
 // written whole, so nothing stays of a note that has gone.
 const (
 	vectorsSuffix = ".vectors"
-	vectorsFormat = "notes-mcp vectors 1\n" // it changes with cutPassages and package vectors too
+	vectorsFormat = "notes-mcp vectors 2\n" // it changes with cutPassages and package vectors too
 )
 
 // vectorsFile is what one server knows of that file.

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // A Vector is the direction of an embedding. The zero value is none.
@@ -116,17 +117,27 @@ func prepare(embedding []float32) (unit []float64, peak float64, err error) {
 	return unit, peak, nil
 }
 
-// rotate flips a fixed, scattered half of the signs, and applies Walsh-Hadamard
-// transforms to interleaved parts of v. Angles stay the same, but a dimension far
-// larger than the rest, which many models have, is spread out and no longer takes
-// most of the codes' range.
+// rotate flips a fixed, scattered half of the signs, mixes the interleaved parts
+// of v by a reflection, and applies a Walsh-Hadamard transform to each part. Angles
+// stay the same, but a dimension far larger than the rest, which many models have,
+// is spread out and no longer takes most of the codes' range.
 func rotate(v []float64) {
 	for i := range v {
 		if bits.OnesCount32(uint32(i)*0x9e3779b9)%2 == 1 {
 			v[i] = -v[i]
 		}
 	}
-	for step := len(v) >> bits.TrailingZeros(uint(len(v))); step < len(v); step *= 2 {
+	parts := len(v) >> bits.TrailingZeros(uint(len(v)))
+	for row := range slices.Chunk(v, max(parts, 1)) {
+		sum := 0.0
+		for _, x := range row {
+			sum += x
+		}
+		for i := range row {
+			row[i] -= 2 * sum / float64(parts)
+		}
+	}
+	for step := parts; step < len(v); step *= 2 {
 		for start := 0; start < len(v); start += 2 * step {
 			for i := start; i < start+step; i++ {
 				v[i], v[i+step] = v[i]+v[i+step], v[i]-v[i+step]

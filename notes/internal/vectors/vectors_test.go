@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 )
 
 // A shape makes embeddings of length 1.
@@ -181,50 +182,59 @@ func (c *corpus) searchPacked(t testing.TB, embedding []float32) []int {
 	return top(len(c.packed), func(i int, floor float32) float32 { return q.Cosine(&c.packed[i], floor) })
 }
 
-// recall returns the share of the plain top ten that the packed top ten hold.
-func (c *corpus) recall(t testing.TB, random *rand.Rand, embed shape, queries int) float64 {
-	found := 0
-	for range queries {
-		embedding := embed(random, c.size)
-		packed := c.searchPacked(t, embedding)[:10]
-		for _, i := range c.searchPlain(embedding)[:10] {
-			if slices.Contains(packed, i) {
-				found++
-			}
+// A contest gives the same queries to both scans in turn, so that a busy machine slows both.
+type contest struct {
+	plain, packed []time.Duration
+	found         int // of the plain top tens, in the packed ones
+}
+
+func (r *contest) ask(t testing.TB, c *corpus, embedding []float32) {
+	began := time.Now()
+	plain := c.searchPlain(embedding)
+	between := time.Now()
+	packed := c.searchPacked(t, embedding)
+	r.plain, r.packed = append(r.plain, between.Sub(began)), append(r.packed, time.Since(between))
+	for _, i := range plain[:10] {
+		if slices.Contains(packed[:10], i) {
+			r.found++
 		}
 	}
-	return float64(found) / float64(10*queries)
 }
+
+func (r *contest) recall() float64 { return float64(r.found) / float64(10*len(r.plain)) }
 
 func TestRecall(t *testing.T) {
 	for _, s := range shapes {
 		random := rand.New(rand.NewPCG(2, 2))
-		if recall := newCorpus(t, random, s.embed, 2000, 768).recall(t, random, s.embed, 100); recall < 0.98 {
-			t.Errorf("%s: recall = %v", s.name, recall)
+		c, r := newCorpus(t, random, s.embed, 2000, 768), new(contest)
+		for range 100 {
+			r.ask(t, c, s.embed(random, c.size))
+		}
+		if r.recall() < 0.98 {
+			t.Errorf("%s: recall = %v", s.name, r.recall())
 		}
 	}
 }
 
 // BenchmarkScan finds the nearest of 100,000 embeddings of 768 dimensions.
 func BenchmarkScan(b *testing.B) {
+	median := func(times []time.Duration) float64 {
+		slices.Sort(times)
+		return times[len(times)/2].Seconds() * 1000
+	}
 	for _, s := range shapes {
 		b.Run(s.name, func(b *testing.B) {
 			random := rand.New(rand.NewPCG(3, 3))
-			c := newCorpus(b, random, s.embed, 100_000, 768)
-			recall := c.recall(b, random, s.embed, 200)
-			b.Run("float32", func(b *testing.B) {
-				for b.Loop() {
-					c.searchPlain(s.embed(random, c.size))
-				}
-				b.ReportMetric(float64(4*len(c.plain))/1e6, "MB")
-			})
-			b.Run("packed", func(b *testing.B) {
-				for b.Loop() {
-					c.searchPacked(b, s.embed(random, c.size))
-				}
-				b.ReportMetric(float64(c.bytes)/1e6, "MB")
-				b.ReportMetric(100*recall, "%recall")
-			})
+			c, r := newCorpus(b, random, s.embed, 100_000, 768), new(contest)
+			for b.Loop() {
+				r.ask(b, c, s.embed(random, c.size))
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(r.plain), "float32-ms")
+			b.ReportMetric(median(r.packed), "packed-ms")
+			b.ReportMetric(float64(4*len(c.plain))/1e6, "float32-MB")
+			b.ReportMetric(float64(c.bytes)/1e6, "packed-MB")
+			b.ReportMetric(100*r.recall(), "%recall")
 		})
 	}
 }
