@@ -91,10 +91,19 @@ func (nb *Notebook) Add(ctx context.Context, a Addition) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
+	w.note(strayFrontMatter(a.Body))
 	if !a.DryRun {
 		w.Version = version(text[len(front):])
 	}
 	return w, nil
+}
+
+// strayFrontMatter warns of a body that was sent as if it were a whole file.
+func strayFrontMatter(body string) string {
+	if !frontmatter.Opens([]byte(body)) {
+		return ""
+	}
+	return "The body opens with front matter, which is only text there. Take it out, and set tags and properties with update_note."
 }
 
 // pathIn returns the path of the file name in the folder that an argument

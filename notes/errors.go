@@ -29,7 +29,7 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.Kind }
 
 func errorf(kind error, format string, args ...any) error {
-	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+	return &Error{Kind: kind, Message: shorten(fmt.Sprintf(format, args...), MaxText)}
 }
 
 func errClosed() error { return errorf(ErrUnavailable, "the notebook is closed") }

@@ -59,6 +59,29 @@ func (f Filter) compile() (func(*index.Note) bool, error) {
 	}, nil
 }
 
+// notice names the notes whose own date f would go by, if it could be read.
+func (f Filter) notice(x *index.Index) string {
+	if f.After == "" && f.Before == "" {
+		return ""
+	}
+	var undated []string
+	for _, n := range x.Notes() {
+		if n.Problem == "" {
+			continue
+		}
+		for key, value := range n.Properties() {
+			if _, err := (frontmatter.Properties{key: value}).Date(); err != nil {
+				undated = append(undated, n.Path)
+				break
+			}
+		}
+	}
+	if len(undated) == 0 {
+		return ""
+	}
+	return "The file's time stands in for a date that is not of the form 2031-02-28 in " + quoteSome(undated, 3) + "."
+}
+
 func hasFoldedPrefix(s, prefix string) bool { return strings.HasPrefix(fold.String(s), prefix) }
 
 func propertyTest(condition string) (func(*index.Note) bool, error) {

@@ -79,6 +79,7 @@ func (nb *Notebook) List(ctx context.Context, q ListQuery) (Listing, error) {
 		}
 		list.Notes, last = append(list.Notes, entry), n
 	}
+	list.Notice = joinNotices(list.Notice, q.Filter.notice(nb.index.Load()))
 	return list, nil
 }
 

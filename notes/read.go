@@ -2,6 +2,7 @@ package notes
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -234,14 +235,14 @@ func (nb *Notebook) Get(ctx context.Context, path string) (Note, error) {
 	// Tags and properties may each take a quarter of the room; the body has the rest.
 	tagRoom, propertyRoom := MaxText/4, MaxText/4
 	for _, tag := range n.doc.Tags {
-		if size := utf8.RuneCountInString(tag) + 1; size <= tagRoom {
+		if size := utf8.RuneCountInString(tag) + len(`"",`); size <= tagRoom {
 			note.Tags, tagRoom = append(note.Tags, tag), tagRoom-size
 		}
 	}
 	properties := n.doc.Front.Properties
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		value, err := json.Marshal(properties[key])
-		if size := utf8.RuneCountInString(key) + utf8.RuneCount(value); err == nil && size <= propertyRoom {
+		if size := utf8.RuneCountInString(key) + utf8.RuneCount(value) + len(`"":,`); err == nil && size <= propertyRoom {
 			note.Properties[key], propertyRoom = properties[key], propertyRoom-size
 		}
 	}
@@ -254,7 +255,8 @@ func (nb *Notebook) Get(ctx context.Context, path string) (Note, error) {
 	if left := len(n.doc.Tags) - len(note.Tags) + len(properties) - len(note.Properties); left > 0 {
 		note.Notice = joinNotices(note.Notice, fmt.Sprintf("Cut: %d tags or properties did not fit; read_note shows them.", left))
 	}
-	if err := n.doc.Front.Err; err != nil {
+	_, badDate := properties.Date()
+	if err := cmp.Or(n.doc.Front.Err, badDate); err != nil {
 		note.Notice = joinNotices(note.Notice, fmt.Sprintf("Note: %s.", shorten(err.Error(), 300)))
 	}
 	return note, nil

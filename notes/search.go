@@ -103,6 +103,7 @@ func (nb *Notebook) Search(ctx context.Context, q Query) (Results, error) {
 		case err != nil:
 			return Results{}, err
 		case !found.overtaken || notice != "" || last:
+			found.Notice = joinNotices(found.Notice, q.Filter.notice(x))
 			return found.Results, nil
 		}
 	}

@@ -58,6 +58,7 @@ func (u Update) apply(n *loaded) (r revision, err error) {
 	doc := markdown.Parse(n.path, text)
 	if u.Body != "" {
 		r.version = version(text[doc.BodyStart:])
+		r.notice = joinNotices(r.notice, strayFrontMatter(u.Body))
 	}
 	left := slices.DeleteFunc(doc.Tags, func(tag string) bool {
 		unlisted := len(u.Tags) > 0 && !hasTag(u.Tags, tag) && !hasTag(u.AddTags, tag)

@@ -30,6 +30,9 @@ const (
 // hundred times the memory of their input.
 const maxSize = 256 << 10
 
+// maxMessage bounds a parser's message, which may quote a key of any length.
+const maxMessage = 200
+
 var errTooLarge = errors.New("the limit is 256 KiB")
 
 // Block is a note's front matter.
@@ -43,6 +46,24 @@ type Block struct {
 
 // Parse reads the front matter that text opens with, if any.
 func Parse(text []byte) Block {
+	b := parseBlock(text)
+	// Properties that a slip has put out of place would be lost without a word.
+	switch rest := bytes.TrimLeft(text, " \t\r\n"); {
+	case len(rest) < len(text) && Opens(rest):
+		b.Err = errors.New("blank space stands before the front matter, which must start on line 1, so it is read as text")
+	case b.Format != "" && b.Start == b.End && Opens(text[b.End:]):
+		b.Err = errors.New("line 2 closes the front matter, so the properties below it are read as text")
+	}
+	return b
+}
+
+// Opens reports whether text opens with properties between fences.
+func Opens(text []byte) bool {
+	b := parseBlock(text)
+	return b.BodyStart > 0 && len(b.Properties) > 0
+}
+
+func parseBlock(text []byte) Block {
 	opening, start := line(text, 0)
 	var b Block
 	switch string(opening) {

@@ -13,7 +13,7 @@ import (
 func parseTOML(source []byte, firstLine int) (Properties, error) {
 	var table map[string]any
 	if err := toml.Unmarshal(source, &table); err != nil {
-		message := strings.TrimPrefix(err.Error(), "toml: ")
+		message := fmt.Sprintf("%.*s", maxMessage, strings.TrimPrefix(err.Error(), "toml: "))
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			row, _ := at.Position()
 			return nil, fmt.Errorf("line %d: %s", firstLine+row-1, message)

@@ -14,7 +14,7 @@ import (
 func yamlMapping(source []byte, firstLine int) (*yaml.Node, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(append(bytes.Repeat([]byte("\n"), firstLine-1), source...), &document); err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("%.*s", maxMessage, strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if len(document.Content) == 0 {
 		return nil, nil

@@ -116,7 +116,7 @@ func TestResolve(t *testing.T) {
 func TestWantsNote(t *testing.T) {
 	for text, want := range map[string]bool{
 		"[[a]]": true, "[[a.b.c]]": true, "[x](a.md)": true,
-		"![[map.PNG]]": false, "![[Books.base]]": false, "[[{{date}}]]": false, "[x](a.png)": false, "[x](/site/page/)": false,
+		"![[map.PNG]]": false, "![[Books.base]]": false, "[[{{date}}]]": false, "![[a.*]]": false, "[x](a.png)": false, "[x](/site/page/)": false,
 	} {
 		if got := WantsNote(markdown.Parse("a.md", []byte(text)).Links[0]); got != want {
 			t.Errorf("WantsNote(%s) = %v", text, got)

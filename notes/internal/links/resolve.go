@@ -211,7 +211,7 @@ func isDotted(target string) bool {
 // a link to an attachment, a folder or a page of some web site.
 func WantsNote(link markdown.Link) bool {
 	switch {
-	case isPlaceholder(link.Target):
+	case isPlaceholder(link.Target), strings.HasSuffix(link.Target, ".*"): // Dendron embeds all of a note's children so
 		return false
 	case link.Kind == markdown.Wiki:
 		return !isMedia(link.Target) && !hasExtension(link.Target, " .base .canvas .csv .html .json .txt .xml .yaml .yml .excalidraw .drawio ")

@@ -61,10 +61,12 @@ func decode(raw []byte) (text []byte, enc Encoding) {
 		enc = UTF16LE
 	case bytes.HasPrefix(raw, []byte("\xFE\xFF")):
 		enc = UTF16BE
-	case utf8.Valid(raw):
+	case utf8.Valid(raw) && bytes.IndexByte(raw, 0) < 0:
 		return raw, UTF8
 	}
 	text, _ = enc.codec().NewDecoder().Bytes(raw) // these decoders replace bad bytes, and never fail
+	// A NUL is no text either. UTF-16 without its mark is full of them.
+	text = bytes.ReplaceAll(text, []byte{0}, []byte("\uFFFD"))
 	if back, err := enc.Encode(text); err != nil || !bytes.Equal(back, raw) {
 		return text, Invalid
 	}

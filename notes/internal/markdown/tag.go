@@ -44,7 +44,7 @@ func CleanTag(given string) (string, error) {
 	}
 	// Digits alone are no tag in prose, nor is v1.2, but both are common in a list.
 	if nested := strings.ReplaceAll(tag, ".", "/"); strings.Contains("/"+nested+"/", "//") || strings.ContainsFunc(nested, func(r rune) bool { return !inTag(r) }) {
-		return "", fmt.Errorf("%q is not a tag: use letters, digits, _ and -, with / to nest, as in home/garden-shed", given)
+		return "", fmt.Errorf("%q is not a tag: use letters, digits, _ and -, with / to nest, as in home/garden-shed", tag)
 	}
 	return tag, nil
 }
