@@ -77,6 +77,7 @@ func TestRanking(t *testing.T) {
 		{name: "irregular verb", query: "what did we buy", files: texts{"a.md": "We bought a kettle.", "b.md": "We did."}, want: "a.md"},
 		{name: "nearness", query: "solar panel", want: "b.md a.md",
 			files: texts{"a.md": "solar " + strings.Repeat("word ", 100) + "panel", "b.md": strings.Repeat("word ", 100) + "solar panel"}},
+		{name: "repeated word", query: "owls or wrens, but wrens above all", files: texts{"a.md": "owls", "b.md": "wrens"}, want: "b.md a.md"},
 		{name: "ties", query: "same", files: texts{"b.md": "same", "c.md": "same", "a1.md": "same"}, want: "a1.md b.md c.md"},
 		{name: "Chinese", query: "图书", files: texts{"a.md": "明天去图书馆", "b.md": "书和图"}, want: "a.md …", snippet: "明天去[图书]馆"},
 		{name: "one character", query: "猫", files: texts{"a.md": "我的猫很小"}, want: "a.md", snippet: "我的[猫]很小"},

@@ -117,7 +117,7 @@ func (q *query) addWords(text string, tokens []token, stopLanguages words.Langua
 		}
 		if earlier := seen[t.term]; earlier != nil {
 			earlier.stop, earlier.needed = earlier.stop && w.stop, earlier.needed || w.needed
-			earlier.weight = max(earlier.weight, w.weight)
+			earlier.weight += w.weight // a long question repeats its subject
 			continue
 		}
 		seen[t.term] = w

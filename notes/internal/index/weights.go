@@ -30,7 +30,7 @@ const (
 
 	// For the most query words within a sentence's and a passage's length.
 	sentenceWeight, sentenceWords = 0.4, 20
-	passageWeight, passageWords   = 0.2, 80
+	passageWeight, passageWords   = 0.4, 80
 	repeatWeight                  = 0.2
 
 	neighbourWeight, neighbourReach = 0.2, 3
