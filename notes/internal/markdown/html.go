@@ -55,9 +55,10 @@ func (s *scanner) htmlTag(i int) int {
 		return 0
 	}
 	end := s.nameEnd(start, "-")
-	name, links := s.src[start:end], len(s.links)
+	name, links, shown := s.src[start:end], len(s.links), len(s.out)
+	component := (s.mdx || s.excerpt) && !s.heading && 'A' <= name[0] && name[0] <= 'Z'
 	for start == i+1 {
-		next := s.attributeEnd(end)
+		next := s.attributeEnd(end, component)
 		if next == 0 {
 			break
 		}
@@ -67,7 +68,7 @@ func (s *scanner) htmlTag(i int) int {
 		end++
 	}
 	if s.at(end) != '>' {
-		s.links = s.links[:links]
+		s.links, s.out = s.links[:links], s.out[:shown]
 		s.giveUp(i, end)
 		return 0
 	}
@@ -81,15 +82,22 @@ func (s *scanner) htmlTag(i int) int {
 			s.startCode(end, "</"+string(name)+">")
 		}
 	case "br", "hr", "p", "div", "li", "td", "th", "tr", "dt", "dd", "summary", "h1", "h2", "h3", "h4", "h5", "h6":
-		if n := len(s.out); i > 0 && n > 0 && !util.IsSpace(s.out[n-1]) { // these part words
-			s.out = append(s.out, ' ')
+		if i > 0 {
+			s.partWords()
 		}
 	}
 	return end + 1
 }
 
+func (s *scanner) partWords() {
+	if n := len(s.out); n > 0 && !util.IsSpace(s.out[n-1]) {
+		s.out = append(s.out, ' ')
+	}
+}
+
 // attributeEnd returns the end of the attribute that follows space at i, or 0.
-func (s *scanner) attributeEnd(i int) int {
+// The caption of a component, as in <Card title="Tips">, is text.
+func (s *scanner) attributeEnd(i int, component bool) int {
 	start := skipSpace(s.src, i)
 	if c := s.at(start); start == i || !isLetter(c) && c != '_' && c != ':' {
 		return 0
@@ -103,8 +111,18 @@ func (s *scanner) attributeEnd(i int) int {
 	switch quote := s.at(value); {
 	case quote == '"' || quote == '\'':
 		end = s.find(value+1, string(rune(quote)))
-		if end > 0 && (string(name) == "href" || string(name) == "src") {
+		if end == 0 {
+			return 0
+		}
+		switch string(name) {
+		case "href", "src":
 			s.addLink(s.pathLink(value+1, end-1))
+		case "title", "label", "description":
+			if component {
+				s.partWords()
+				s.out = append(s.out, bytes.Join(bytes.Fields(s.src[value+1:end-1]), []byte(" "))...)
+				s.partWords()
+			}
 		}
 		return end
 	case quote == '{' && (s.mdx || s.excerpt):

@@ -177,6 +177,17 @@ func TestMDX(t *testing.T) {
 	check(t, "a.mdx", showLinks, map[string]string{text: "4:d.mdx"})
 }
 
+func TestAComponentsCaptionIsText(t *testing.T) {
+	check(t, "a.mdx", showText, map[string]string{
+		`<Card title="Tips" icon="star">a</Card>`: "1:Tips a",
+		"a<Tab label='b\nc'/>d":                   "1:a b c \nd",
+		`<abbr title="no">a</abbr>`:               "1:a",
+		`<Card title="a" !`:                       `1:<Card title="a" !`,
+		`## A <Badge label="new"/>`:               "1:A ",
+	})
+	check(t, "a.md", showText, map[string]string{`a <Card title="no">b`: "1:a b"})
+}
+
 func TestMDXBlocksOpenAtAnyDepth(t *testing.T) {
 	check(t, "a.mdx", showHeadings, map[string]string{"<A>\n    1.  ```sh\n        # no\n        ```\n    ## B\n    2. c\n</A>": "2 B 5-7"})
 }
