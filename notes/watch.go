@@ -22,6 +22,13 @@ type watcher struct {
 	pending     chan struct{}
 }
 
+func (w *watcher) wake() {
+	select {
+	case w.pending <- struct{}{}:
+	default:
+	}
+}
+
 // Watch calls report whenever notes change, until ctx ends or the notebook is
 // closed. The first call is empty, and says that no later change will be
 // missed. A burst of changes, or those that happen while report runs, come as one.
@@ -42,8 +49,13 @@ func (nb *Notebook) Watch(ctx context.Context, report func(Changes)) {
 	nb.mu.Unlock()
 	defer func() {
 		nb.mu.Lock()
+		defer nb.mu.Unlock()
 		delete(nb.watchers, w)
-		nb.mu.Unlock()
+		// The folder wakes only one watcher, and that may have been this one.
+		for other := range nb.watchers {
+			other.wake()
+			break
+		}
 	}()
 	report(Changes{})
 	for ctx.Err() == nil && nb.life.Err() == nil {
@@ -86,10 +98,7 @@ func (nb *Notebook) noteChanges(before *index.Index, d difference) {
 	tell := func(path string, listChanged bool) {
 		for w := range nb.watchers {
 			w.updated[path], w.listChanged = true, w.listChanged || listChanged
-			select {
-			case w.pending <- struct{}{}:
-			default:
-			}
+			w.wake()
 		}
 	}
 	first, removed := nb.refresher.completed == 0, 0
