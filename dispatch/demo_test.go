@@ -96,11 +96,11 @@ func newDemo() *dispatch.Server {
 }
 
 // count completes anything with 150 values.
-func count(_ context.Context, _, typed string) (values []string, _ error) {
+func count(_ context.Context, _, typed string) (values []string, _ int, _ error) {
 	for i := range 150 {
 		values = append(values, fmt.Sprint(typed, i))
 	}
-	return values, nil
+	return values, 0, nil
 }
 
 func addPlainTools(s *dispatch.Server) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"notesmcp/protocol"
@@ -18,13 +17,6 @@ type Prompt struct {
 	// Complete, if set, suggests values for the arguments that have no enum.
 	Complete Completer
 }
-
-// A Completer returns values for an argument, best first, given what the user
-// has typed of it. The client gets the first hundred.
-type Completer func(ctx context.Context, argument, typed string) ([]string, error)
-
-// maxCompletions is the spec's bound.
-const maxCompletions = 100
 
 type prompt struct {
 	protocol.Prompt
@@ -98,56 +90,5 @@ func (c *call) getPrompt(ctx context.Context) (any, error) {
 	}
 	result, err := p.get(ctx, arguments)
 	result.Messages = protocol.ListFor(c.revision, result.Messages)
-	return result, err
-}
-
-// completer returns what completes the prompt's argument, or nil.
-func (p *prompt) completer(argument string) Completer {
-	i := slices.IndexFunc(p.fields, func(f field) bool { return f.name == argument })
-	if i < 0 {
-		return nil
-	}
-	if p.fields[i].enum() == nil {
-		return p.complete
-	}
-	return func(_ context.Context, _, typed string) ([]string, error) {
-		return slices.DeleteFunc(p.fields[i].enum(), func(value string) bool { return !strings.HasPrefix(value, typed) }), nil
-	}
-}
-
-func (s *Server) completer(ref protocol.Reference, argument string) (Completer, error) {
-	switch ref.Type {
-	case protocol.RefPrompt:
-		p, err := s.prompt(ref.Name)
-		if err != nil {
-			return nil, err
-		}
-		return p.completer(argument), nil
-	case protocol.RefResource:
-		if t := s.templates.get(ref.URI); t != nil {
-			return t.Complete, nil
-		}
-		if s.resources.get(ref.URI) != nil {
-			return nil, nil
-		}
-		return nil, invalidParams("Unknown resource template: %.100s", ref.URI)
-	}
-	return nil, invalidParams("ref.type must be %s or %s", protocol.RefPrompt, protocol.RefResource)
-}
-
-func (c *call) complete(ctx context.Context) (any, error) {
-	ref, argument := c.params.Ref, c.params.Argument
-	if ref == nil || argument == nil {
-		return nil, invalidParams("ref and argument are required")
-	}
-	var values []string
-	completer, err := c.server.completer(*ref, argument.Name)
-	if completer != nil {
-		values, err = completer(ctx, argument.Name, argument.Value)
-	}
-	var result protocol.CompleteResult
-	result.Completion.Values = append([]string{}, values[:min(len(values), maxCompletions)]...)
-	result.Completion.Total = len(values)
-	result.Completion.HasMore = len(values) > maxCompletions
 	return result, err
 }

@@ -128,13 +128,14 @@ func (nb *Notebook) Catalog(ctx context.Context, cursor string) (page []Resource
 		return nil, "", err
 	}
 	all := x.Notes()
-	rest := all[seek(all, first):]
+	start := seek(all, first)
+	rest := all[start:]
 	if size := max(1000, len(all)/50+1); len(rest) > size {
 		rest, next = rest[:size], encodeCursor(kind, rest[size].Path)
 	}
 	page = make([]Resource, len(rest))
 	for i, n := range rest {
-		page[i] = Resource{entryOf(n), slugURI(slug(all, n.Path))}
+		page[i] = Resource{entryOf(n), slugURI(slug(all, start+i))}
 	}
 	return page, next, nil
 }

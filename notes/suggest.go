@@ -2,64 +2,11 @@ package notes
 
 import (
 	"cmp"
-	"context"
 	"path"
-	"slices"
-	"strings"
 
 	"notesmcp/notes/internal/folder"
 	"notesmcp/notes/internal/index"
 )
-
-// maxCompletions is the most values that MCP allows in a completion.
-const maxCompletions = 100
-
-// Complete returns the first paths of notes that fit what has been typed, and
-// how many fit in all. Paths that start with it come first, then file names that
-// do, then paths and titles that hold it.
-func (nb *Notebook) Complete(ctx context.Context, typed string) (paths []string, total int, err error) {
-	x, err := nb.fresh(ctx)
-	if err != nil {
-		return nil, 0, err
-	}
-	paths, total = complete(x.Notes(), typed)
-	return paths, total, nil
-}
-
-// CompleteSlug is Complete for the variable of a URI template. It returns
-// slugs, which expanding the template will percent-encode.
-func (nb *Notebook) CompleteSlug(ctx context.Context, typed string) (slugs []string, total int, err error) {
-	x, err := nb.fresh(ctx)
-	if err != nil {
-		return nil, 0, err
-	}
-	slugs, total = complete(x.Notes(), typed)
-	for i, path := range slugs {
-		slugs[i] = slug(x.Notes(), path)
-	}
-	return slugs, total, nil
-}
-
-func complete(notes []*index.Note, typed string) (paths []string, total int) {
-	typed = asTyped(typed)
-	ranks := [3][]string{{}}
-	for _, n := range notes {
-		rank := 2
-		switch name := asTyped(n.Path); {
-		case strings.HasPrefix(name, typed):
-			rank = 0
-		case strings.HasPrefix(path.Base(name), typed):
-			rank = 1
-		case !strings.Contains(name, typed) && !strings.Contains(asTyped(n.Title), typed):
-			continue
-		}
-		if total++; len(ranks[rank]) < maxCompletions {
-			ranks[rank] = append(ranks[rank], n.Path)
-		}
-	}
-	paths = append(append(ranks[0], ranks[1]...), ranks[2]...)
-	return paths[:min(total, maxCompletions)], total
-}
 
 // suggest returns the paths of the few notes whose file name or title is most
 // like the last part of name.
@@ -126,23 +73,4 @@ func eachPair(name string, visit func(uint16)) int {
 	}
 	visit(pair<<8 | ' ')
 	return len(name) + 1
-}
-
-// A top keeps in order the first few of the items added. Of equal items, the
-// earlier added comes first.
-type top[T any] struct {
-	limit   int
-	compare func(a, b T) int
-	items   []T
-}
-
-func (t *top[T]) add(item T) {
-	if len(t.items) == t.limit {
-		if t.compare(item, t.items[t.limit-1]) >= 0 {
-			return
-		}
-		t.items = t.items[:t.limit-1]
-	}
-	at, _ := slices.BinarySearchFunc(t.items, item, func(kept, item T) int { return cmp.Or(t.compare(kept, item), -1) })
-	t.items = slices.Insert(t.items, at, item)
 }

@@ -32,20 +32,18 @@ func reserved(stem string) bool {
 	return Scheme+stem == IndexURI || Scheme+stem == RecentURI || folder.IsNote(stem)
 }
 
-// slug returns the slug of the note at path, not yet percent-encoded. It has
-// its neighbours in notes, which are sorted by path.
-func slug(notes []*index.Note, path string) string {
+// slug returns the slug of notes[i], not yet percent-encoded. The notes are
+// sorted by path, so those that differ only in extension stand near it.
+func slug(notes []*index.Note, i int) string {
+	path := notes[i].Path
 	stem := folder.TrimExtension(path)
 	if reserved(stem) {
 		return path
 	}
-	// Every extension of a note starts with an m.
-	for _, prefix := range []string{stem + ".M", stem + ".m"} {
-		for _, n := range notes[seek(notes, prefix):] {
-			if !strings.HasPrefix(n.Path, prefix) {
-				break
-			}
-			if n.Path != path && folder.TrimExtension(n.Path) == stem {
+	prefix := path[:len(stem)+len(".")]
+	for _, step := range []int{-1, 1} {
+		for j := i + step; j >= 0 && j < len(notes) && strings.HasPrefix(notes[j].Path, prefix); j += step {
+			if folder.TrimExtension(notes[j].Path) == stem {
 				return path
 			}
 		}

@@ -88,11 +88,12 @@ func (o offer) readNote(ctx context.Context, uri string, _ map[string]string) ([
 	})
 }
 
-func (o offer) completeSlug(ctx context.Context, _, typed string) ([]string, error) {
-	return withNotebook(ctx, o, func(nb *notes.Notebook) ([]string, error) {
-		slugs, _, err := nb.CompleteSlug(ctx, typed)
+func (o offer) completeSlug(ctx context.Context, _, typed string) (slugs []string, total int, err error) {
+	slugs, err = withNotebook(ctx, o, func(nb *notes.Notebook) (slugs []string, err error) {
+		slugs, total, err = nb.CompleteSlug(ctx, typed)
 		return slugs, err
 	})
+	return slugs, total, err
 }
 
 // watch tells one listener of changes to its own notebook, until ctx ends.

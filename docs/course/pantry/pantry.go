@@ -42,8 +42,8 @@ func (p *pantry) add(food string, jars int) int {
 	return p.jars[food]
 }
 
-func (p *pantry) complete(_ context.Context, _, typed string) ([]string, error) {
-	return slices.DeleteFunc(p.foods(), func(food string) bool { return !strings.HasPrefix(food, typed) }), nil
+func (p *pantry) complete(_ context.Context, _, typed string) ([]string, int, error) {
+	return slices.DeleteFunc(p.foods(), func(food string) bool { return !strings.HasPrefix(food, typed) }), 0, nil
 }
 
 func text(uri, content string) []protocol.ResourceContents {
