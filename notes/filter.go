@@ -22,6 +22,10 @@ type Filter struct {
 
 // compile returns the test that f stands for, or nil if all notes pass.
 func (f Filter) compile() (func(*index.Note) bool, error) {
+	const maxConditions = 100
+	if err := checkCount("where", f.Where, maxConditions); err != nil {
+		return nil, err
+	}
 	var tests []func(*index.Note) bool
 	if name := strings.Trim(strings.TrimPrefix(strings.ReplaceAll(f.Folder, `\`, "/"), "./"), "/"); name != "" && name != "." {
 		prefix := fold.String(name) + "/"

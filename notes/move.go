@@ -108,18 +108,6 @@ func (nb *Notebook) destination(ctx context.Context, from, arg string) (string, 
 	return to, err
 }
 
-// occupied reports whether there is anything at name, other than the file
-// except under another spelling.
-func (nb *Notebook) occupied(name, except string) bool {
-	store, ok := nb.history()
-	if !ok {
-		return false
-	}
-	same, _ := store.Shadows(name, except)
-	_, err := store.Root.Lstat(name)
-	return err == nil && !same
-}
-
 // checkNoSymlinkTo refuses to break a symlink to a note, or a link that
 // reaches it through a symlinked folder.
 func (nb *Notebook) checkNoSymlinkTo(ctx context.Context, n *loaded, real string) error {

@@ -10,7 +10,8 @@ import (
 // MaxText is the most characters of text that one read returns.
 const MaxText = 20_000
 
-// maxTitle is the most characters of a title or heading that a result shows.
+// maxTitle is the most characters of a title that a write takes, and of a title
+// or heading that a result shows.
 const maxTitle = 200
 
 // A budget counts the characters of a list, to keep it within MaxText.
@@ -40,6 +41,14 @@ func limitOf(name string, asked, usual, most int) (int, error) {
 		return usual, nil
 	}
 	return min(asked, most), nil
+}
+
+// checkCount bounds the list argument called name.
+func checkCount(name string, items []string, most int) error {
+	if len(items) > most {
+		return errorf(ErrInvalid, "%s has %d items and the limit is %d; send fewer", name, len(items), most)
+	}
+	return nil
 }
 
 // cutNotice says that a list goes on.

@@ -10,16 +10,22 @@ import (
 	"strings"
 	"unicode"
 
+	"notesmcp/notes/internal/fold"
 	"notesmcp/notes/internal/folder"
 	"notesmcp/notes/internal/index"
 	"notesmcp/notes/internal/links"
-
-	"notesmcp/notes/internal/fold"
 )
 
 // maxPath bounds a path argument, in bytes: no system has longer ones, even
 // when every byte is percent-encoded.
 const maxPath = 3 * 4096
+
+func checkPathSize(arg string) error {
+	if len(arg) > maxPath {
+		return errorf(ErrInvalid, "path is over the limit of %d bytes", maxPath)
+	}
+	return nil
+}
 
 // Resolve returns the path of the note that arg names: by its path, with or
 // without the extension, by its URI, or by a name that no other note has. Where
@@ -33,6 +39,9 @@ func (nb *Notebook) Resolve(ctx context.Context, arg string) (string, error) {
 func (nb *Notebook) resolve(ctx context.Context, arg string, forgiving bool) (string, error) {
 	if err := nb.folder.Refresh(); err != nil {
 		return "", explain(err)
+	}
+	if err := checkPathSize(arg); err != nil {
+		return "", err
 	}
 	// As it stands first: a real name may hold what cleanPath would change.
 	exact, isURI := cutURI(arg)
@@ -65,8 +74,8 @@ func (nb *Notebook) resolve(ctx context.Context, arg string, forgiving bool) (st
 // cleanPath returns the relative path that a path argument spells. No note need
 // be there.
 func cleanPath(arg string) (string, error) {
-	if len(arg) > maxPath {
-		return "", errorf(ErrInvalid, "path is over the limit of %d bytes", maxPath)
+	if err := checkPathSize(arg); err != nil {
+		return "", err
 	}
 	name, _ := cutURI(strings.TrimSpace(arg))
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"notesmcp/notes/internal/fold"
 	"notesmcp/notes/internal/frontmatter"
 	"notesmcp/notes/internal/markdown"
 	"notesmcp/notes/internal/textedit"
 )
+
+// maxRemovals bounds the properties that one update removes, each by an edit of its own.
+const maxRemovals = 100
 
 // An Update names the parts of a note to change. Empty fields change nothing.
 type Update struct {
@@ -29,7 +31,9 @@ type Update struct {
 
 // Update changes a note's title, body, tags or properties.
 func (nb *Notebook) Update(ctx context.Context, u Update) (Written, error) {
-	err := cmp.Or(checkText("body", u.Body), checkText("properties", u.Properties))
+	err := cmp.Or(checkText("body", u.Body), checkText("properties", u.Properties),
+		checkCount("tags", u.Tags, maxTags), checkCount("add_tags", u.AddTags, maxTags), checkCount("remove_tags", u.RemoveTags, maxTags),
+		checkCount("remove_properties", u.RemoveProperties, maxRemovals))
 	if err == nil && u.Title != "" {
 		u.Title, err = cleanTitle(u.Title)
 	}
@@ -60,11 +64,7 @@ func (u Update) apply(n *loaded) (r revision, err error) {
 		r.version = version(text[doc.BodyStart:])
 		r.notice = joinNotices(r.notice, strayFrontMatter(u.Body))
 	}
-	left := slices.DeleteFunc(doc.Tags, func(tag string) bool {
-		unlisted := len(u.Tags) > 0 && !hasTag(u.Tags, tag) && !hasTag(u.AddTags, tag)
-		return !unlisted && !hasTag(u.RemoveTags, tag)
-	})
-	if len(left) > 0 {
+	if left := u.unwanted(doc.Tags); len(left) > 0 {
 		r.notice = joinNotices(r.notice, "The note's text still has the tags "+quoteSome(left, 10)+"; take them out with edit_note.")
 	}
 	return r, nil
@@ -133,31 +133,6 @@ func (u Update) setProperties(name string, text []byte) (_ []byte, err error) {
 	return u.setTags(markdown.Parse(name, text), text)
 }
 
-func (u Update) setTags(doc *markdown.Doc, text []byte) ([]byte, error) {
-	whole, err := cleanTags(u.Tags, doc.Tags)
-	if err == nil && len(whole) > 0 {
-		// A list as it was read has the tags of the prose too, which stay there.
-		listed := doc.Front.Properties.Tags()
-		whole = slices.DeleteFunc(whole, func(tag string) bool { return hasTag(doc.Tags, tag) && !hasTag(listed, tag) })
-		text, err = frontmatter.SetTags(text, whole)
-	}
-	if err != nil {
-		return nil, err
-	}
-	added, err := cleanTags(u.AddTags, doc.Tags)
-	if err == nil && len(added) > 0 {
-		text, err = frontmatter.AddTags(text, added)
-	}
-	if err == nil && len(u.RemoveTags) > 0 {
-		removed := make([]string, len(u.RemoveTags))
-		for i, tag := range u.RemoveTags {
-			removed[i] = bareTag(tag)
-		}
-		text, err = frontmatter.RemoveTags(text, removed)
-	}
-	return text, err
-}
-
 // setTitle changes the title where the note keeps it. A title that would not
 // be plain text in a heading goes into the front matter.
 func setTitle(name string, text []byte, title string) ([]byte, error) {
@@ -173,11 +148,4 @@ func setTitle(name string, text []byte, title string) ([]byte, error) {
 		}
 	}
 	return frontmatter.SetString(text, "title", title)
-}
-
-func bareTag(tag string) string { return strings.TrimPrefix(strings.TrimSpace(tag), "#") }
-
-func hasTag(tags []string, tag string) bool {
-	tag = fold.String(bareTag(tag))
-	return slices.ContainsFunc(tags, func(t string) bool { return fold.String(bareTag(t)) == tag })
 }

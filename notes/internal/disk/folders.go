@@ -34,7 +34,7 @@ func (d Disk) List(dir string) (names []string, err error) {
 // case or Unicode form and takes it for other. It goes by the folder's listing:
 // some disks give each spelling of one file an inode number of its own.
 func (d Disk) Shadows(name, other string) (bool, error) {
-	if name == other || fold.String(name) != fold.String(other) || d.Missing(name) != nil {
+	if name == other || fold.String(name) != fold.String(other) || d.Lacks(name) {
 		return false, nil
 	}
 	names, err := d.List(path.Dir(name))
@@ -48,20 +48,26 @@ func (d Disk) Spelling(dir string) string {
 		return dir
 	}
 	parent, base := d.Spelling(path.Dir(dir)), path.Base(dir)
-	if d.Missing(path.Join(parent, strings.ToUpper(base))) == nil && d.Missing(path.Join(parent, strings.ToLower(base))) == nil {
+	if !d.Lacks(path.Join(parent, strings.ToUpper(base))) && !d.Lacks(path.Join(parent, strings.ToLower(base))) {
 		names, _ := d.List(parent)
 		at := slices.IndexFunc(names, func(name string) bool { return fold.String(name) == fold.String(base) })
-		if at >= 0 && !slices.Contains(names, base) && d.Missing(path.Join(parent, base)) == nil {
+		if at >= 0 && !slices.Contains(names, base) && !d.Lacks(path.Join(parent, base)) {
 			base = names[at]
 		}
 	}
 	return path.Join(parent, base)
 }
 
+// Lacks reports whether it is certain that nothing is called name.
+func (d Disk) Lacks(name string) bool {
+	_, err := d.Root.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // Missing returns dir and the folders above it that do not exist, outermost
 // first.
 func (d Disk) Missing(dir string) []string {
-	if _, err := d.Root.Lstat(dir); dir == "." || !errors.Is(err, fs.ErrNotExist) {
+	if dir == "." || !d.Lacks(dir) {
 		return nil
 	}
 	return append(d.Missing(path.Dir(dir)), dir)

@@ -46,3 +46,18 @@ func Unique(names []string) []string {
 	}
 	return kept
 }
+
+// A Set holds names, each in all its spellings.
+type Set map[string]bool
+
+// SetOf returns the set of names.
+func SetOf(names []string) Set {
+	set := make(Set, len(names))
+	for _, name := range names {
+		set[String(name)] = true
+	}
+	return set
+}
+
+// Has reports whether the set has name.
+func (s Set) Has(name string) bool { return s[String(name)] }

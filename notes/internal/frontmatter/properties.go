@@ -114,15 +114,15 @@ func tagsOf(value any) []string {
 	}
 	tags := items[:0]
 	for _, item := range items {
-		if tag := bareTag(item); tag != "" {
+		if tag := BareTag(item); tag != "" {
 			tags = append(tags, tag)
 		}
 	}
 	return tags
 }
 
-// bareTag takes "#tag" and Logseq's "[[tag]]" out of their markup.
-func bareTag(tag string) string {
+// BareTag takes "#tag" and Logseq's "[[tag]]" out of their markup.
+func BareTag(tag string) string {
 	tag = strings.TrimLeft(strings.TrimSpace(tag), "#")
 	if strings.HasPrefix(tag, "[[") && strings.HasSuffix(tag, "]]") {
 		tag = tag[2 : len(tag)-2]

@@ -33,9 +33,9 @@ func RemoveTags(text []byte, tags []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	removed := tagSet(tags)
+	removed := fold.SetOf(tags)
 	delete(removed, "") // an empty item is no tag
-	isRemoved := func(tag string) bool { return removed[fold.String(bareTag(tag))] }
+	isRemoved := func(tag string) bool { return removed.Has(BareTag(tag)) }
 	for _, key := range e.Properties.tagKeys() {
 		if old, ok := e.find(key); ok {
 			if l, names := e.tagList(old); l != nil && len(names) == len(l.items) {
@@ -48,8 +48,8 @@ func RemoveTags(text []byte, tags []string) ([]byte, error) {
 
 // SetTags makes tags the front matter's whole list. Those that it has already stay as they are.
 func SetTags(text []byte, tags []string) ([]byte, error) {
-	kept := tagSet(tags)
-	others := slices.DeleteFunc(Parse(text).Properties.Tags(), func(tag string) bool { return kept[fold.String(tag)] })
+	kept := fold.SetOf(tags)
+	others := slices.DeleteFunc(Parse(text).Properties.Tags(), kept.Has)
 	text, err := AddTags(text, tags) // first, while there are items whose style to follow
 	if err != nil {
 		return nil, err
@@ -57,17 +57,9 @@ func SetTags(text []byte, tags []string) ([]byte, error) {
 	return RemoveTags(text, others)
 }
 
-func tagSet(tags []string) map[string]bool {
-	set := map[string]bool{}
-	for _, tag := range tags {
-		set[fold.String(tag)] = true
-	}
-	return set
-}
-
 func (e *editor) finishTags(want []string) ([]byte, error) {
 	text, got, err := e.finishExcept(append(e.Properties.tagKeys(), "tags")...)
-	if err == nil && !maps.Equal(tagSet(got.Tags()), tagSet(want)) {
+	if err == nil && !maps.Equal(fold.SetOf(got.Tags()), fold.SetOf(want)) {
 		return nil, errUnsafe
 	}
 	return text, err

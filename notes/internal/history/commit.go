@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -115,7 +114,7 @@ func (s Store) Commit(p Plan) (id string, err error) {
 		return "", err
 	}
 	c.Time = s.Now().UTC().Truncate(time.Millisecond)
-	for s.Missing(changeDir(idAt(c.Time))) == nil {
+	for !s.Lacks(changeDir(idAt(c.Time))) {
 		if _, err := s.Root.Lstat(changeDir(idAt(c.Time))); err != nil {
 			return "", err
 		}
@@ -247,21 +246,4 @@ func each(n int, f func(i int) error) error {
 	}
 	workers.Wait()
 	return cmp.Or(errs...)
-}
-
-// forget removes the record of a change that did not happen.
-func (s Store) forget(id string) error {
-	for _, name := range []string{changeDir(id), path.Join(pendingDir, id)} {
-		if err := s.Discard(name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Pending returns the ids of the changes that are being applied, or were when
-// their process died.
-func (s Store) Pending() ([]string, error) {
-	ids, err := s.List(pendingDir)
-	return slices.DeleteFunc(ids, func(id string) bool { return !validID(id) }), err
 }

@@ -40,7 +40,7 @@ func (s Store) Purge(note string) (copies int, err error) {
 			if len(c.Notes) == 1 {
 				doomed = append(doomed, changeDir(c.ID))
 			}
-			if name := path.Join(changeDir(c.ID), n.Copy); n.Copy != "" && s.Missing(name) == nil {
+			if name := path.Join(changeDir(c.ID), n.Copy); n.Copy != "" && !s.Lacks(name) {
 				doomed = append(doomed, name)
 				copies++
 			}

@@ -125,7 +125,7 @@ func shortcut(dayDir, note string) string {
 }
 
 // Exists reports whether the folder was ever written to.
-func (s Store) Exists() bool { return s.Missing(historyDir) == nil }
+func (s Store) Exists() bool { return !s.Lacks(historyDir) }
 
 // Get returns the change with the given id.
 func (s Store) Get(id string) (*Change, error) {
