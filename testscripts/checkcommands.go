@@ -16,7 +16,7 @@ import (
 //	need FACT…       skip unless the survey found these; !FACT for the opposite
 //	list METHOD KEY  follow a list's cursors, and leave all of it for expect
 //	tour             send every harmless request, and leave the replies unread
-//	settle           make round trips, after which no earlier line's reply is still due
+//	settle           make round trips, after which an earlier line's reply is overdue
 //	hangup           end the server, to see all that it writes
 //	verify NAME      judge what no shape can
 func checkCommands() map[string]command {

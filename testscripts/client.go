@@ -51,7 +51,7 @@ func (c *client) handshake(revision, capabilities string) (result *value, err er
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.await(isReplyTo(`"hello"`))
+	reply, err := c.await(isReplyTo(`"hello"`), c.timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (c *client) request(method, params string) (message, error) {
 	if err := c.call(method, params); err != nil {
 		return message{}, err
 	}
-	return c.await(isReplyTo(fmt.Sprint(c.lastID)))
+	return c.await(isReplyTo(fmt.Sprint(c.lastID)), c.timeout)
 }
 
 // result returns the result of a request, or nil unless it simply succeeded.

@@ -161,10 +161,11 @@ func (c *conversation) expect(in input) error {
 		return nil
 	}
 	wanted := func(m message) bool { return c.stray(m) || m.json != nil && addressed(want, m.json) }
-	if c.settled && !slices.ContainsFunc(c.server.unreadMessages(), wanted) {
-		c.server.dismiss() // quicker than the timeout
+	patience := c.server.timeout
+	if c.settled {
+		patience /= 10 // a server that works side by side may still be about to answer
 	}
-	if c.last, err = c.server.await(wanted); err != nil {
+	if c.last, err = c.server.await(wanted, patience); err != nil {
 		return err
 	}
 	if c.stray(c.last) {

@@ -169,8 +169,8 @@ func (p *process) forget() {
 }
 
 // await is take for a message that may be yet to come.
-func (p *process) await(wanted func(message) bool) (message, error) {
-	deadline := time.After(p.timeout)
+func (p *process) await(wanted func(message) bool, patience time.Duration) (message, error) {
+	deadline := time.After(patience)
 	for {
 		gone := p.gone()
 		if m, ok := p.take(wanted); ok {
@@ -184,7 +184,7 @@ func (p *process) await(wanted func(message) bool) (message, error) {
 		case <-p.exited:
 		case <-deadline:
 			p.stalled = true
-			return message{}, fmt.Errorf("no such message came within %v", p.timeout)
+			return message{}, fmt.Errorf("no such message came within %v", patience)
 		}
 	}
 }

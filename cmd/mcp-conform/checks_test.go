@@ -42,6 +42,18 @@ func TestRightServerPasses(t *testing.T) {
 	}
 }
 
+func TestAReplyMayBeOvertaken(t *testing.T) {
+	t.Parallel()
+	for _, r := range testscripts.Conform(t, testscripts.Config{
+		Command: []string{"canned", "-when", "unstructured", "-old", "^", "-new", "LATE"},
+		Only:    regexp.MustCompile("^error-params-type$"),
+	}) {
+		if r.Status != testscripts.Passed {
+			t.Errorf("false alarm on %s:\n%s", r.Revision, r.Detail())
+		}
+	}
+}
+
 func TestEachCheckFindsItsFault(t *testing.T) {
 	t.Parallel()
 	table, err := os.ReadFile("testdata/faults.txt")

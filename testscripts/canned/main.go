@@ -3,8 +3,8 @@
 // with dispatch, so the checks cannot just agree with that.
 //
 // A fault replaces -old by -new in the output for each line at which the input
-// so far matches -when. At the end of input the line is "EOF". In -new, EXIT and
-// HANG do what they say, LONG is a long text and HUNDRED is so many elements.
+// so far matches -when. At the end of input the line is "EOF". In -new, EXIT, HANG
+// and LATE do what they say, LONG is a long text and HUNDRED is so many elements.
 package main
 
 import (
@@ -65,7 +65,11 @@ func main() {
 		if strings.Contains(output, "HANG") {
 			time.Sleep(time.Minute)
 		}
-		fmt.Print(output)
+		if late, ok := strings.CutPrefix(output, "LATE"); ok {
+			time.AfterFunc(100*time.Millisecond, func() { fmt.Print(late) })
+		} else {
+			fmt.Print(output)
+		}
 	}
 	if file, err := os.OpenFile(*record, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
 		fmt.Fprintln(file, history)
