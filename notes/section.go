@@ -111,17 +111,21 @@ func findSection(n *loaded, heading string) (section, error) {
 			found = tree.find(parsed[0].Title)
 		}
 	}
+	if len(found) == 0 {
+		found = tree.shownAs(heading)
+	}
 	switch {
 	case len(found) == 1:
 		h := tree.headings[found[0]]
 		return section{h.Start, h.BodyStart, h.End, found[0]}, nil
 	case len(found) > 1:
 		const shown = 10
-		names := make([]string, len(found))
+		names, lines := make([]string, len(found)), ""
 		for i, at := range found[:min(len(found), shown)] {
-			names[i] = tree.name(at)
+			names[i], lines = tree.name(at), fmt.Sprintf("%s, %d", lines, tree.headings[at].Line)
 		}
-		return section{}, errorf(ErrAmbiguous, "%s has %d headings %s; send one of: %s", quote(n.path), len(found), quote(heading), quoteSome(names, shown))
+		return section{}, errorf(ErrAmbiguous, "%s has %d headings %s; send one of: %s. Those are on lines %s; read_note reads from any line",
+			quote(n.path), len(found), quote(heading), quoteSome(names, shown), lines[len(", "):])
 	case len(tree.headings) == 0:
 		return section{}, errorf(ErrNotFound, "%s has no headings; read_note reads it by lines", quote(n.path))
 	}
@@ -199,6 +203,20 @@ func (t headingTree) titled(title string) []int {
 func (t headingTree) withKey(key string) (found []int) {
 	for i := range t.keys {
 		if t.keys[i] == key {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// shownAs returns the headings that a search hit could show as name. It cuts a
+// long one, and leaves the brackets of a link that is defined elsewhere.
+func (t headingTree) shownAs(name string) (found []int) {
+	unbracket := strings.NewReplacer("[", "", "]", "").Replace
+	start, cut := strings.CutSuffix(strings.TrimSpace(name), "…")
+	start = headingKey(unbracket(start))
+	for i, key := range t.keys {
+		if key = unbracket(key); start != "" && (key == start || cut && strings.HasPrefix(key, start)) {
 			found = append(found, i)
 		}
 	}

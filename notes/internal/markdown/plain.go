@@ -20,10 +20,11 @@ func Plain(lines []byte) []byte {
 		paragraph = paragraph[:0]
 	}
 	for line := range bytes.Lines(lines) {
-		content, opens := withoutMarkers(bytes.TrimRight(line, " \t\r\n"))
-		if opens || len(content) == 0 {
+		content, opens, heading := withoutMarkers(bytes.TrimRight(line, " \t\r\n"))
+		if opens || len(content) == 0 || s.heading {
 			flush()
 		}
+		s.heading = heading
 		if paragraph = append(paragraph, content...); line[len(line)-1] == '\n' {
 			paragraph = append(paragraph, '\n')
 		}
@@ -33,10 +34,11 @@ func Plain(lines []byte) []byte {
 }
 
 // withoutMarkers takes the markers of quotes, lists and headings off a line,
-// and empties a rule or an underline. It reports whether the line opens a block.
-func withoutMarkers(line []byte) (content []byte, opens bool) {
+// and empties a rule or an underline. It reports whether the line opens a block,
+// and whether that is a heading.
+func withoutMarkers(line []byte) (content []byte, opens, heading bool) {
 	if len(bytes.Trim(line, "-=*_|:> \t")) == 0 {
-		return nil, true
+		return nil, true, false
 	}
 	for {
 		line = line[skipBlanks(line, 0):]
@@ -46,7 +48,7 @@ func withoutMarkers(line []byte) (content []byte, opens bool) {
 		}
 		switch {
 		case end == len(line):
-			return line, opens
+			return line, opens, false
 		case line[0] == '>':
 			line = line[1:]
 			continue
@@ -55,16 +57,16 @@ func withoutMarkers(line []byte) (content []byte, opens bool) {
 		case end > 0 && (line[end] == '.' || line[end] == ')'), line[0] == '-', line[0] == '+', line[0] == '*':
 			end++
 		default:
-			return line, opens
+			return line, opens, false
 		}
 		if end < len(line) && skipBlanks(line, end) == end {
-			return line, opens
+			return line, opens, false
 		}
 		if line[0] == '#' {
 			if open := bytes.TrimRight(line[end:], "#"); bytes.HasSuffix(open, []byte(" ")) {
-				return bytes.TrimSpace(open), true
+				return bytes.TrimSpace(open), true, true
 			}
-			return bytes.TrimSpace(line[end:]), true
+			return bytes.TrimSpace(line[end:]), true, true
 		}
 		line, opens = line[end:], true
 	}
