@@ -29,14 +29,15 @@ type leaves struct {
 }
 
 // collect moves the finished leaves under parent out of the tree. While blocks
-// are open, it leaves them and those just before them, which goldmark looks at.
+// are open, it leaves them, and the one just before an open block that is still
+// empty, which goldmark looks at.
 func (l *leaves) collect(parent ast.Node, open []parser.Block) {
 	isOpen := func(n ast.Node) bool {
 		return n == nil || slices.ContainsFunc(open, func(b parser.Block) bool { return b.Node == n })
 	}
 	for node := parent.FirstChild(); node != nil; {
 		next := node.NextSibling()
-		if len(open) > 0 && (isOpen(node) || isOpen(next)) {
+		if len(open) > 0 && (isOpen(node) || isOpen(next) && (next == nil || !next.HasChildren())) {
 			l.collect(node, open)
 			return
 		}

@@ -301,3 +301,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheTreeOfALongListIsLetGo(t *testing.T) {
+	var p Parser
+	p.Parse("a.md", nil)
+	root := p.blocks.parsers[false].Parse([]byte("# A\n" + strings.Repeat("- a\n", 20_000)))
+	if items := root.LastChild().ChildCount(); items > 5000 {
+		t.Errorf("%d items are still in the tree", items)
+	}
+}
