@@ -17,6 +17,7 @@ package notetools
 import (
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 
 	"notesmcp/dispatch"
@@ -153,6 +154,14 @@ func list[T any](items []T, none string, line func(T) string) string {
 		parts[i] = line(item)
 	}
 	return lines(parts...)
+}
+
+// oneLine quotes a name that would otherwise read as two items of a list.
+func oneLine(name string) string {
+	if strings.ContainsAny(name, "\r\n") {
+		return strconv.Quote(name)
+	}
+	return name
 }
 
 // labelled returns "label: value", or nothing for no value.

@@ -98,10 +98,10 @@ func links(ctx context.Context, nb *notes.Notebook, in pagedNoteArgs) (notes.Lin
 	return out, lines(paged(out.Notice, out.NextCursor),
 		"Links from "+out.Path+":",
 		list(out.Outgoing, none, func(l notes.Link) string {
-			return fmt.Sprintf(" line %d: %s -> %s", l.Line, l.Target, cmp.Or(l.Path, "(broken)"))
+			return fmt.Sprintf(" line %d: %s -> %s", l.Line, oneLine(l.Target), cmp.Or(oneLine(l.Path), "(broken)"))
 		}),
 		fmt.Sprintf("Links to it (%d):", out.TotalBacklinks),
 		list(out.Backlinks, none, func(l notes.Backlink) string {
-			return fmt.Sprintf(" %s:%d: %s", l.Path, l.Line, l.Text)
+			return fmt.Sprintf(" %s:%d: %s", oneLine(l.Path), l.Line, l.Text)
 		})), err
 }

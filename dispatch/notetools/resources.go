@@ -40,7 +40,7 @@ func (o offer) addListing(r protocol.Resource, text func(context.Context, *notes
 	})
 }
 
-func item(e notes.Entry) string { return "- " + e.Path + ": " + e.Title + "\n" }
+func item(e notes.Entry) string { return "- " + oneLine(e.Path) + ": " + oneLine(e.Title) + "\n" }
 
 func indexText(ctx context.Context, nb *notes.Notebook) (string, error) {
 	const cut = "The first %d of %d notes. Use list_notes or search_notes for the rest.\n\n%s"

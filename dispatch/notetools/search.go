@@ -100,9 +100,9 @@ func hitText(hit notes.Hit) string {
 // named returns a note's path, and its title if the path does not tell it.
 func named(notePath, title string) string {
 	if title == "" || title+path.Ext(notePath) == path.Base(notePath) {
-		return notePath
+		return oneLine(notePath)
 	}
-	return notePath + ": " + title
+	return oneLine(notePath) + ": " + oneLine(title)
 }
 
 func (o offer) listNotes(ctx context.Context, nb *notes.Notebook, in listArgs) (notes.Listing, string, error) {
