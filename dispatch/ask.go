@@ -28,7 +28,8 @@ type Question struct {
 }
 
 // Elicit asks the user to fill in a form. The answer's content is the client's
-// word, and is not checked against the form's schema.
+// word, and is not checked against the form's schema. With no schema the form
+// has no fields, and only asks the user to agree.
 func Elicit(key string, params protocol.ElicitParams, answer *protocol.ElicitResult) Question {
 	if params.RequestedSchema == nil {
 		params.RequestedSchema = json.RawMessage(`{"type":"object","properties":{}}`)

@@ -31,17 +31,6 @@ type call struct {
 	asking   asking
 }
 
-type (
-	callKey   struct{}
-	callerKey struct{}
-)
-
-// callIn returns the call that ctx belongs to, or nil.
-func callIn(ctx context.Context) *call {
-	c, _ := ctx.Value(callKey{}).(*call)
-	return c
-}
-
 // respond serves the call and returns its response, or none if it was cancelled.
 func (c *call) respond(ctx context.Context) protocol.Message {
 	raw, err := c.serve(context.WithValue(ctx, callKey{}, c))
@@ -102,56 +91,6 @@ func (c *call) encode(result any) (json.RawMessage, error) {
 		stamp.Meta.SubscriptionID = protocol.AppendID(nil, c.request.ID)
 	}
 	return stamp.Onto(raw), nil
-}
-
-// WithCaller returns a context that says who is calling. A transport that
-// authenticates its clients uses it; answers to [Ask] then hold for that caller
-// alone.
-func WithCaller(ctx context.Context, caller string) context.Context {
-	return context.WithValue(ctx, callerKey{}, caller)
-}
-
-// Caller returns what [WithCaller] put in ctx, or "".
-func Caller(ctx context.Context) string {
-	caller, _ := ctx.Value(callerKey{}).(string)
-	return caller
-}
-
-// WantsProgress reports whether the client asked to hear of progress.
-func WantsProgress(ctx context.Context) bool {
-	c := callIn(ctx)
-	if c == nil {
-		return false
-	}
-	_, ok := protocol.ParseID(c.params.Meta.ProgressToken) // a token has the form of an id
-	return ok
-}
-
-// Progress tells the client, if it asked, how far the request has come. Total
-// is 0 if it is not known. The spec wants done to grow, so a report in which it
-// has not is dropped.
-func Progress(ctx context.Context, done, total float64, message string) {
-	if !WantsProgress(ctx) {
-		return
-	}
-	c := callIn(ctx)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.progress == nil || done > *c.progress {
-		c.progress = &done
-		report := protocol.ProgressParams{ProgressToken: c.params.Meta.ProgressToken, Progress: done, Total: total, Message: message}
-		c.notify(ctx, protocol.MethodProgress, report.For(c.revision))
-	}
-}
-
-// Log sends the client a log message, if it wants those of that level. Data is
-// anything that encodes as JSON.
-func Log(ctx context.Context, level protocol.Level, data any) {
-	if c := callIn(ctx); c != nil && c.level.Admits(level) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.notify(ctx, protocol.MethodLog, protocol.LogParams{Level: level, Data: data})
-	}
 }
 
 // notify sends a notification about the call, unless the call is over. The

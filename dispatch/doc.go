@@ -26,8 +26,9 @@
 // (serve.go, or package streamhttp). The session settles the request's revision
 // and finds it a place in line (session.go, line.go). The method table
 // (methods.go) names the function that serves it, which calls the handler
-// (tools.go, resources.go, prompts.go). On the way back the result is encoded,
-// once, or the error is given its code (call.go, errors.go).
+// (tools.go, resources.go, prompts.go, complete.go) once its arguments have
+// passed (reading.go, arguments.go). On the way back the result is encoded,
+// once, or the error is given its code (call.go, errors.go, responses.go).
 //
 // Two things do not fit one request and one reply: questions to the client
 // (ask.go, state.go), and notifications of changes (changes.go, subscribe.go).

@@ -24,7 +24,7 @@ func Fail(err error) error {
 }
 
 // Failf is Fail(fmt.Errorf(format, args...)).
-func Failf(format string, args ...any) error { return failure{fmt.Errorf(format, args...)} }
+func Failf(format string, args ...any) error { return Fail(fmt.Errorf(format, args...)) }
 
 type failure struct{ error }
 

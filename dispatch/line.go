@@ -32,7 +32,7 @@ type line struct {
 	moved   sync.Cond // waiting got shorter
 	waiting []*place
 	running int
-	closed  bool // what runs is alone
+	solo    bool // what runs is alone
 	parked  int
 }
 
@@ -60,12 +60,12 @@ func (l *line) join(t turn) *place {
 func (l *line) advance() {
 	for len(l.waiting) > 0 {
 		next := l.waiting[0]
-		if l.running > 0 && (l.closed || next.turn == alone || l.running == maxRunning) {
+		if l.running > 0 && (l.solo || next.turn == alone || l.running == maxRunning) {
 			break
 		}
 		l.waiting = slices.Delete(l.waiting, 0, 1)
 		l.running++
-		l.closed = next.turn == alone
+		l.solo = next.turn == alone
 		next.running = true
 		close(next.reached)
 	}

@@ -40,10 +40,11 @@ func TestProduct(t *testing.T) {
 	testscripts.Run(t, "commandline/*.txtar", config)
 }
 
-// buildProduct returns a folder that holds notes-mcp.
-func buildProduct(t *testing.T) string {
+// buildProduct returns a folder that holds notes-mcp, and the other programs named.
+func buildProduct(t *testing.T, others ...string) string {
 	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", bin, "notesmcp/cmd/notes-mcp").CombinedOutput(); err != nil {
+	args := append([]string{"build", "-o", bin, "notesmcp/cmd/notes-mcp"}, others...)
+	if out, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	// go test reuses a result until a folder that the test itself has listed changes.

@@ -10,6 +10,7 @@ import (
 // Status is how a script ended.
 type Status int
 
+// The statuses, from best to worst.
 const (
 	Passed  Status = iota
 	Skipped        // it does not apply to this server or revision
@@ -17,6 +18,7 @@ const (
 	Failed
 )
 
+// String returns the word for s in a report.
 func (s Status) String() string { return [...]string{"ok", "skip", "WARN", "FAIL"}[s] }
 
 // A Result is the outcome of one script, or of one built-in check on one revision.

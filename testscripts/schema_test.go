@@ -46,10 +46,7 @@ func TestOfficialSchemas(t *testing.T) {
 	if data == "" {
 		t.Skip("NOTES_TEST_DATA is not set")
 	}
-	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", bin, "notesmcp/cmd/notes-mcp", "./fixture").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	bin := buildProduct(t, "./fixture")
 	for _, revision := range protocol.Revisions() {
 		official := loadOfficialSchema(t, filepath.Join(data, "mcp-schema", string(revision)+".json"))
 		if official.check("Implementation", map[string]any{"name": "a", "version": "1", "extra": ""}) == nil {

@@ -3,7 +3,10 @@ package testscripts
 import (
 	"encoding/json"
 	"reflect"
+	"strconv"
 	"strings"
+
+	"notesmcp/protocol"
 )
 
 // A value is a JSON value that keeps the order of its fields and the spelling
@@ -34,10 +37,7 @@ func decodeValue(d *json.Decoder) *value {
 	case json.Number:
 		return &value{kind: "number", text: token.String()}
 	case bool:
-		if token {
-			return &value{kind: "boolean", text: "true"}
-		}
-		return &value{kind: "boolean", text: "false"}
+		return &value{kind: "boolean", text: strconv.FormatBool(token)}
 	case json.Delim:
 		v := &value{kind: "array"}
 		if token == '{' {
@@ -131,11 +131,8 @@ func (v *value) write(b *strings.Builder) {
 }
 
 func quote(text string) string {
-	var b strings.Builder
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	_ = e.Encode(text) // a string always encodes
-	return strings.TrimSuffix(b.String(), "\n")
+	raw, _ := protocol.Marshal(text) // a string always encodes
+	return string(raw)
 }
 
 // plain returns the value in the types that encoding/json gives.

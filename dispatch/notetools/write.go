@@ -2,7 +2,6 @@ package notetools
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -132,10 +131,8 @@ func confirmed(ctx context.Context, nb *notes.Notebook, path string) (notes.Dele
 		return notes.Deletion{}, err
 	}
 	var answer protocol.ElicitResult
-	question := dispatch.Elicit("confirm", protocol.ElicitParams{
-		Message:         fmt.Sprintf("Delete the note %q? A copy stays in history for 30 days.", preview.Path),
-		RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
-	}, &answer)
+	message := fmt.Sprintf("Delete the note %q? A copy stays in history for 30 days.", preview.Path)
+	question := dispatch.Elicit("confirm", protocol.ElicitParams{Message: message}, &answer)
 	if err := dispatch.Ask(ctx, question.About(preview.Digest+preview.Path)); err != nil {
 		return notes.Deletion{}, err
 	}

@@ -53,6 +53,7 @@ func (h *Handler) Close() {
 	h.sessions.close()
 }
 
+// ServeHTTP serves the endpoint, whatever the request's path.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := &exchange{w: w, r: r, tap: h.server.Tap}
 	defer x.end()
