@@ -15,11 +15,11 @@ import (
 
 // An Addition is a new note.
 type Addition struct {
-	Title  string   `json:"title"`
-	Body   string   `json:"body"`
-	Tags   []string `json:"tags,omitempty"`
-	Folder string   `json:"folder,omitempty"` // if none, the top, or the only folder that may be written in
-	DryRun bool     `json:"dry_run,omitempty"`
+	Title  string
+	Body   string
+	Tags   []string
+	Folder string // if none, the top, or the only folder that may be written in
+	DryRun bool
 }
 
 // Written is the result of adding or changing one note.
@@ -75,7 +75,7 @@ func (nb *Notebook) Add(ctx context.Context, a Addition) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	w.note(strayFrontMatter(a.Body))
+	w.addNotice(strayFrontMatter(a.Body))
 	if !a.DryRun {
 		w.Version = version(text[len(front):])
 	}

@@ -10,11 +10,11 @@ import (
 
 // A Deletion names a note to delete.
 type Deletion struct {
-	Path string `json:"path"`
+	Path string
 	// Digest, if set, is that of a dry run. The note is deleted only if it
 	// still has the same bytes, so that a user's consent covers no others.
-	Digest string `json:"-"`
-	DryRun bool   `json:"dry_run,omitempty"`
+	Digest string
+	DryRun bool
 }
 
 // Deleted is the result of deleting a note.
@@ -30,7 +30,7 @@ func (nb *Notebook) Delete(ctx context.Context, d Deletion) (Deleted, error) {
 	var deleted Deleted
 	var err error
 	deleted.Outcome, err = nb.write(ctx, d.DryRun, func() (p history.Plan, _ error) {
-		n, err := nb.fetch(ctx, d.Path, false)
+		n, err := nb.fetch(ctx, d.Path, toWrite)
 		if err != nil {
 			return p, err
 		}
@@ -45,7 +45,7 @@ func (nb *Notebook) Delete(ctx context.Context, d Deletion) (Deleted, error) {
 		return Deleted{}, err
 	}
 	if !d.DryRun {
-		deleted.note(fmt.Sprintf("A copy stays in history for %d days, and undo_change brings it back.", history.KeptDays))
+		deleted.addNotice(fmt.Sprintf("A copy stays in history for %d days, and undo_change brings it back.", history.KeptDays))
 	}
 	return deleted, nil
 }

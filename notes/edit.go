@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"notesmcp/notes/internal/frontmatter"
-	"notesmcp/notes/internal/history"
 	"notesmcp/notes/internal/markdown"
 	"notesmcp/notes/internal/textedit"
 )
@@ -24,15 +23,15 @@ const (
 	ReplaceSection Operation = "replace_section" // needs the section's Version
 )
 
-// An Edit changes one place in a note's text.
+// An Edit says what to put where in a note.
 type Edit struct {
-	Path      string    `json:"path"`
-	Operation Operation `json:"operation"`
-	Text      string    `json:"text"`
-	Heading   string    `json:"heading,omitempty"`
-	OldText   string    `json:"old_text,omitempty"`
-	Version   string    `json:"version,omitempty"`
-	DryRun    bool      `json:"dry_run,omitempty"`
+	Path      string
+	Operation Operation
+	Text      string // empty only to delete OldText
+	Heading   string // as [Notebook.Section] takes it
+	OldText   string
+	Version   string // of the section; where it is not needed, of the body or any section
+	DryRun    bool
 }
 
 // Edit changes one place in a note's text.
@@ -41,48 +40,6 @@ func (nb *Notebook) Edit(ctx context.Context, e Edit) (Written, error) {
 		return Written{}, err
 	}
 	return nb.revise(ctx, "edit", e.Path, e.DryRun, e.apply)
-}
-
-// A revision is a note's new text.
-type revision struct {
-	text            string
-	version, notice string
-}
-
-// revise writes what change makes of a note's text.
-func (nb *Notebook) revise(ctx context.Context, action, note string, dryRun bool, change func(*loaded) (revision, error)) (Written, error) {
-	var w Written
-	var r revision
-	var err error
-	w.Outcome, err = nb.write(ctx, dryRun, func() (p history.Plan, _ error) {
-		n, err := nb.load(ctx, note, false)
-		if err != nil {
-			return p, err
-		}
-		if n.enc == markdown.Invalid {
-			return p, errorf(ErrUnwritten, "%s cannot be edited without damage: %v", quote(n.path), markdown.ErrInvalid)
-		}
-		if r, err = change(n); err != nil {
-			return p, err
-		}
-		after, err := n.enc.Encode([]byte(r.text))
-		if err != nil {
-			return p, err
-		}
-		w.Path = n.path
-		_, target, err := nb.folder.Locate(n.path)
-		if err != nil {
-			return p, pathError(n.path, err)
-		}
-		return history.Plan{Action: action, Steps: []history.Step{{From: target, To: target, Before: n.raw, After: after}}}, nil
-	})
-	if err != nil {
-		return Written{}, err
-	}
-	if w.note(r.notice); !dryRun {
-		w.Version = r.version
-	}
-	return w, nil
 }
 
 func (e Edit) check() error {
@@ -211,34 +168,4 @@ func opensWithHeading(n *loaded, at section, with string) bool {
 	}
 	old := n.doc.Headings[at.index]
 	return headings[0].Level <= old.Level || strings.EqualFold(headings[0].Title, old.Title)
-}
-
-// checkVersion checks that the caller has seen all of the text that it replaces.
-func checkVersion(given string, text []byte, part, tool string) error {
-	switch given {
-	case version(text):
-		return nil
-	case "":
-		return errorf(ErrInvalid, "replacing a %s needs its version: get it with %s. A read that was cut has none; use replace_text then", part, tool)
-	}
-	return errorf(ErrStale, "that is not the version of this %s: it has changed since, or the version is of other text. Read it again with %s, and redo the change on what is there now", part, tool)
-}
-
-// checkAnyVersion checks a version that a write does not need, which may be
-// that of the body or of any section.
-func checkAnyVersion(given string, n *loaded) error {
-	if given == "" || given == version(n.text[n.doc.BodyStart:]) ||
-		slices.ContainsFunc(n.doc.Headings, func(h markdown.Heading) bool { return given == version(n.text[h.Start:h.End]) }) {
-		return nil
-	}
-	return errorf(ErrStale, "%s has changed since that version; read it again, and redo the change on what is there now", quote(n.path))
-}
-
-// checkFrontMatterStays keeps text that was meant for the body from becoming
-// properties.
-func checkFrontMatterStays(n *loaded, text string) error {
-	if n.doc.BodyStart == 0 && frontmatter.Parse([]byte(text)).BodyStart > 0 {
-		return errorf(ErrInvalid, "this text would turn into the front matter of %s; leave out the line of --- or +++, and set properties with update_note", quote(n.path))
-	}
-	return nil
 }

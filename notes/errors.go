@@ -3,7 +3,9 @@ package notes
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"notesmcp/notes/internal/folder"
@@ -16,6 +18,14 @@ var (
 	ErrAmbiguous   = errors.New("ambiguous")
 	ErrUnreadable  = errors.New("the note cannot be read")
 	ErrUnavailable = folder.ErrUnavailable // nothing can be served just now
+)
+
+// The kinds of [Error] that only writing has.
+var (
+	ErrReadOnly  = errors.New("writing is not allowed there")
+	ErrExists    = errors.New("the note already exists")
+	ErrStale     = errors.New("the note is not as the caller last saw it")
+	ErrUnwritten = errors.New("the files could not be written")
 )
 
 // An Error is an expected failure. Its message says what to do instead, and is
@@ -45,6 +55,18 @@ func explain(err error) error {
 
 // quote quotes a caller's or a note's words for a message, and bounds them.
 func quote(s string) string { return strconv.Quote(shorten(s, 300)) }
+
+// quoteSome lists at most limit of names, and says how many more there are.
+func quoteSome(names []string, limit int) string {
+	quoted := slices.Clone(names[:min(len(names), limit)])
+	for i, name := range quoted {
+		quoted[i] = quote(name)
+	}
+	if more := len(names) - len(quoted); more > 0 {
+		quoted = append(quoted, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(quoted, ", ")
+}
 
 // shorten cuts s to at most limit characters, of which the last is then "…".
 func shorten(s string, limit int) string {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func (nb *Notebook) Links(ctx context.Context, path, cursor string) (Links, erro
 	if err != nil || shown < 0 {
 		return Links{}, badCursor()
 	}
-	if path, err = nb.resolve(ctx, path, true); err != nil {
+	if path, err = nb.resolve(ctx, path, toRead); err != nil {
 		return Links{}, err
 	}
 	x, err := nb.fresh(ctx)
@@ -162,9 +161,9 @@ func (r *lineReader) read(path string, line int) []byte {
 		r.path, r.line = path, 1
 	}
 	for ; r.line < line; r.line++ {
-		_, r.rest, _ = bytes.Cut(r.rest, []byte("\n"))
+		_, r.rest, _ = bytes.Cut(r.rest, newline)
 	}
-	text, _, _ := bytes.Cut(r.rest, []byte("\n"))
+	text, _, _ := bytes.Cut(r.rest, newline)
 	return bytes.TrimSpace(text)
 }
 
@@ -178,5 +177,5 @@ func around(line []byte, target string) string {
 	for !utf8.RuneStart(line[start]) {
 		start++
 	}
-	return shorten(fmt.Sprintf("…%s", line[start:]), maxBacklinkText)
+	return shorten("…"+string(line[start:]), maxBacklinkText)
 }

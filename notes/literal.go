@@ -21,6 +21,10 @@ import (
 // searchLiteral reads every note, since the index knows only words. Notes rank
 // by how often they hold the text.
 func (nb *Notebook) searchLiteral(ctx context.Context, x *index.Index, q Query, keep func(*index.Note) bool, found *findings) error {
+	if err := nb.scanning.enter(ctx); err != nil {
+		return err
+	}
+	defer nb.scanning.leave()
 	needles := literalForms(q.Text)
 	notes := x.Notes()
 	if keep != nil {

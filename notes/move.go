@@ -12,11 +12,11 @@ import (
 
 // A Move gives a note a new path.
 type Move struct {
-	Path string `json:"path"`
+	Path string
 	// NewPath is from the top of the notebook. Without an extension the note
 	// keeps its own, and after a last slash its whole name.
-	NewPath string `json:"new_path"`
-	DryRun  bool   `json:"dry_run,omitempty"`
+	NewPath string
+	DryRun  bool
 }
 
 // Moved is the result of a move.
@@ -32,7 +32,7 @@ func (nb *Notebook) Move(ctx context.Context, m Move) (Moved, error) {
 	var moved Moved
 	var err error
 	moved.Outcome, err = nb.write(ctx, m.DryRun, func() (p history.Plan, _ error) {
-		n, err := nb.fetch(ctx, m.Path, false)
+		n, err := nb.fetch(ctx, m.Path, toWrite)
 		if err != nil {
 			return p, err
 		}

@@ -15,6 +15,7 @@ import (
 	"context"
 	"io/fs"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,6 +52,9 @@ type Notebook struct {
 	begun       atomic.Uint64
 	index       atomic.Pointer[index.Index]
 	done, total atomic.Int64 // notes read and to read, in the refresh under way
+
+	loading  gate // reading and parsing one note
+	scanning gate // a literal search, which uses every core
 
 	cache   cache
 	writer  writer
@@ -95,6 +99,7 @@ func newNotebook(f *folder.Folder, o Options) *Notebook {
 	}
 	nb := &Notebook{
 		folder: f, options: o, opened: time.Now(), turn: make(chan struct{}, 1),
+		loading: make(gate, max(4, runtime.GOMAXPROCS(0))), scanning: make(gate, 2),
 		skips: map[string]string{}, watchers: map[*watcher]bool{},
 	}
 	nb.life, nb.close = context.WithCancel(context.Background())

@@ -2,72 +2,15 @@ package notes
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
-	"maps"
-	"slices"
 	"unicode/utf8"
-
-	"notesmcp/notes/internal/folder"
-	"notesmcp/notes/internal/markdown"
 )
-
-// A loaded is a note as just read from the disk.
-type loaded struct {
-	path string
-	file folder.File
-	raw  []byte
-	text []byte // raw, decoded
-	enc  markdown.Encoding
-	doc  *markdown.Doc // nil unless it came from load
-}
-
-// fetch resolves arg and reads that note, without parsing it.
-func (nb *Notebook) fetch(ctx context.Context, arg string, forgiving bool) (*loaded, error) {
-	path, err := nb.resolve(ctx, arg, forgiving)
-	if err != nil {
-		return nil, err
-	}
-	n := &loaded{path: path}
-	if n.raw, n.file, err = nb.folder.Read(path, nil); err != nil {
-		return nil, pathError(path, err)
-	}
-	n.text, n.enc = markdown.Decode(n.raw)
-	return n, nil
-}
-
-// load resolves arg, and reads and parses that note.
-func (nb *Notebook) load(ctx context.Context, arg string, forgiving bool) (*loaded, error) {
-	n, err := nb.fetch(ctx, arg, forgiving)
-	if err != nil {
-		return nil, err
-	}
-	n.doc = markdown.Parse(n.path, n.text)
-	return n, nil
-}
-
-// notice says what a reader of n's text should know.
-func (n *loaded) notice() string {
-	if n.enc == markdown.Invalid {
-		return fmt.Sprintf("Note: %v.", markdown.ErrInvalid)
-	}
-	return ""
-}
-
-// version stands for one text that a caller has seen whole.
-func version(text []byte) string {
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:6])
-}
 
 // Text returns the whole of a note, however long.
 func (nb *Notebook) Text(ctx context.Context, path string) (string, error) {
-	n, err := nb.fetch(ctx, path, true)
+	n, err := nb.fetch(ctx, path, toRead)
 	if err != nil {
 		return "", err
 	}
@@ -99,7 +42,7 @@ func (nb *Notebook) Read(ctx context.Context, path string, r Range) (Excerpt, er
 	if err != nil {
 		return Excerpt{}, err
 	}
-	n, err := nb.fetch(ctx, path, true)
+	n, err := nb.fetch(ctx, path, toRead)
 	if err != nil {
 		return Excerpt{}, err
 	}
@@ -207,57 +150,4 @@ func countLines(text []byte) int {
 		lines++
 	}
 	return lines
-}
-
-// A Note is a note taken apart.
-type Note struct {
-	Notice     string         `json:"notice,omitempty"`
-	Path       string         `json:"path"`
-	Title      string         `json:"title"`
-	Tags       []string       `json:"tags"`
-	Properties map[string]any `json:"properties"`
-	Body       string         `json:"body"` // all below the front matter
-	Truncated  bool           `json:"truncated"`
-	Version    string         `json:"version,omitempty"`     // of Body, unless it was cut
-	NextCursor string         `json:"next_cursor,omitempty"` // for Read
-}
-
-// Get returns a note's title, tags, properties and body.
-func (nb *Notebook) Get(ctx context.Context, path string) (Note, error) {
-	n, err := nb.load(ctx, path, true)
-	if err != nil {
-		return Note{}, err
-	}
-	note := Note{Path: n.path, Title: fileTitle(n.path), Tags: []string{}, Properties: map[string]any{}}
-	if n.doc.Title != "" {
-		note.Title = shorten(n.doc.Title, maxTitle)
-	}
-	// Tags and properties may each take a quarter of the room; the body has the rest.
-	tagRoom, propertyRoom := MaxText/4, MaxText/4
-	for _, tag := range n.doc.Tags {
-		if size := utf8.RuneCountInString(tag) + len(`"",`); size <= tagRoom {
-			note.Tags, tagRoom = append(note.Tags, tag), tagRoom-size
-		}
-	}
-	properties := n.doc.Front.Properties
-	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		value, err := json.Marshal(properties[key])
-		if size := utf8.RuneCountInString(key) + utf8.RuneCount(value) + len(`"":,`); err == nil && size <= propertyRoom {
-			note.Properties[key], propertyRoom = properties[key], propertyRoom-size
-		}
-	}
-
-	body := n.excerpt(n.doc.BodyStart, len(n.text), MaxText, MaxText/2+tagRoom+propertyRoom)
-	note.Notice, note.Body, note.Truncated, note.NextCursor = body.Notice, body.Text, body.Truncated, body.NextCursor
-	if !body.Truncated {
-		note.Version = version(n.text[n.doc.BodyStart:])
-	}
-	if left := len(n.doc.Tags) - len(note.Tags) + len(properties) - len(note.Properties); left > 0 {
-		note.Notice = joinNotices(note.Notice, fmt.Sprintf("Cut: %d tags or properties did not fit; read_note shows them.", left))
-	}
-	_, badDate := properties.Date()
-	if err := cmp.Or(n.doc.Front.Err, badDate); err != nil {
-		note.Notice = joinNotices(note.Notice, fmt.Sprintf("Note: %s.", shorten(err.Error(), 300)))
-	}
-	return note, nil
 }

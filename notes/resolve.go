@@ -3,10 +3,8 @@ package notes
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -31,12 +29,20 @@ func checkPathSize(arg string) error {
 // without the extension, by its URI, or by a name that no other note has. Where
 // none matches exactly, letter case and Unicode form are forgiven.
 func (nb *Notebook) Resolve(ctx context.Context, arg string) (string, error) {
-	return nb.resolve(ctx, arg, true)
+	return nb.resolve(ctx, arg, toRead)
 }
 
-// resolve is Resolve, which for a write must not be forgiving. A note named by
-// its path or URI is found on the disk, without waiting for the index.
-func (nb *Notebook) resolve(ctx context.Context, arg string, forgiving bool) (string, error) {
+// A purpose is why a note is looked for. Reads forgive; writes never guess.
+type purpose int
+
+const (
+	toRead purpose = iota
+	toWrite
+)
+
+// resolve is Resolve for either purpose. A note named by its path or URI is
+// found on the disk, without waiting for the index.
+func (nb *Notebook) resolve(ctx context.Context, arg string, p purpose) (string, error) {
 	if err := nb.folder.Refresh(); err != nil {
 		return "", explain(err)
 	}
@@ -60,8 +66,8 @@ func (nb *Notebook) resolve(ctx context.Context, arg string, forgiving bool) (st
 		}
 		// A write takes "a.md" for a path only. Otherwise, sent again after
 		// a.md is deleted, it would reach some other folder's a.md.
-		bare := !isURI && !strings.ContainsAny(arg, `/\`) && (forgiving || !folder.IsNote(name))
-		if found = inIndex(x, name, bare, forgiving); len(found) == 0 {
+		bare := !isURI && !strings.ContainsAny(arg, `/\`) && (p == toRead || !folder.IsNote(name))
+		if found = inIndex(x, name, bare, p); len(found) == 0 {
 			return "", nb.notFound(x, name)
 		}
 	}
@@ -103,14 +109,14 @@ func (nb *Notebook) onDisk(name string) (found []string) {
 
 // inIndex returns the notes that name fits best. If bare, it may be a file's
 // name without its folder.
-func inIndex(x *index.Index, name string, bare, forgiving bool) []string {
+func inIndex(x *index.Index, name string, bare bool, p purpose) []string {
 	same := func(s string) string { return s }
 	named := x.Named(links.Keys(name)[0])
 	found := fitting(named, name, bare, same)
-	if len(found) == 0 && forgiving {
+	if len(found) == 0 && p == toRead {
 		found = fitting(named, name, bare, asTyped)
 	}
-	if len(found) == 0 && forgiving {
+	if len(found) == 0 && p == toRead {
 		found = fitting(x.Notes(), name, bare, asTyped)
 	}
 	return found
@@ -186,16 +192,4 @@ func pathError(path string, err error) error {
 		return errorf(ErrNotFound, "%s is not served: only .md, .markdown and .mdx files inside the folder are, and none that is hidden or excluded", quote(path))
 	}
 	return errorf(ErrUnreadable, "%s cannot be read: %s", quote(path), folder.Reason(err))
-}
-
-// quoteSome lists at most limit of names, and says how many more there are.
-func quoteSome(names []string, limit int) string {
-	quoted := slices.Clone(names[:min(len(names), limit)])
-	for i, name := range quoted {
-		quoted[i] = quote(name)
-	}
-	if more := len(names) - len(quoted); more > 0 {
-		quoted = append(quoted, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -16,17 +16,17 @@ const maxRemovals = 100
 
 // An Update names the parts of a note to change. Empty fields change nothing.
 type Update struct {
-	Path       string   `json:"path"`
-	Title      string   `json:"title,omitempty"` // the file keeps its name
-	Body       string   `json:"body,omitempty"`  // all below the front matter; needs Version
-	Tags       []string `json:"tags,omitempty"`  // the whole list
-	AddTags    []string `json:"add_tags,omitempty"`
-	RemoveTags []string `json:"remove_tags,omitempty"`
+	Path       string
+	Title      string   // the file keeps its name
+	Body       string   // all below the front matter; needs Version
+	Tags       []string // the whole list
+	AddTags    []string
+	RemoveTags []string
 	// Properties are lines of YAML, or of TOML in a TOML note.
-	Properties       string   `json:"properties,omitempty"`
-	RemoveProperties []string `json:"remove_properties,omitempty"`
-	Version          string   `json:"version,omitempty"`
-	DryRun           bool     `json:"dry_run,omitempty"`
+	Properties       string
+	RemoveProperties []string
+	Version          string
+	DryRun           bool
 }
 
 // Update changes a note's title, body, tags or properties.

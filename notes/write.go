@@ -4,55 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
 	"unicode/utf8"
 
 	"notesmcp/notes/internal/disk"
-	"notesmcp/notes/internal/folder"
 	"notesmcp/notes/internal/history"
-	"notesmcp/notes/internal/markdown"
-	"notesmcp/notes/internal/textedit"
-)
-
-// The kinds of [Error] that only writing has.
-var (
-	ErrReadOnly  = errors.New("writing is not allowed there")
-	ErrExists    = errors.New("the note already exists")
-	ErrStale     = errors.New("the note is not as the caller last saw it")
-	ErrUnwritten = errors.New("the files could not be written")
 )
 
 const (
 	maxEditText  = 200_000 // characters
-	maxDiff      = 4000    // bytes
-	maxPathsTold = 50
 	lockPatience = time.Minute
 	planAttempts = 3
 )
-
-// An Outcome is what every write reports.
-type Outcome struct {
-	Diff   string `json:"diff"`
-	Change string `json:"change,omitempty"` // for Undo; none if nothing was written
-	Notice string `json:"notice,omitempty"`
-}
-
-func (o *Outcome) note(notice string) { o.Notice = joinNotices(o.Notice, notice) }
-
-// bounded returns the first of paths, and says so if there are more.
-func (o *Outcome) bounded(paths []string) []string {
-	if len(paths) > maxPathsTold {
-		o.note(fmt.Sprintf("Only the first %d of %d notes are listed.", maxPathsTold, len(paths)))
-	}
-	return append([]string{}, paths[:min(len(paths), maxPathsTold)]...)
-}
 
 // A writer is a notebook's state for writing.
 type writer struct {
@@ -139,13 +103,6 @@ func (nb *Notebook) write(ctx context.Context, dryRun bool, plan func() (history
 	}
 }
 
-func (nb *Notebook) checkWritable() error {
-	if nb.writer.turn == nil {
-		return errorf(ErrReadOnly, "this notebook is read-only")
-	}
-	return nil
-}
-
 // history returns the folder's history, unless there is no folder on disk.
 func (nb *Notebook) history() (_ history.Store, ok bool) {
 	if !nb.folder.Exists() {
@@ -185,110 +142,6 @@ func (nb *Notebook) lock(ctx context.Context) (store history.Store, unlock func(
 		nb.options.Logger.Warn("history could not be tidied", "error", err)
 	}
 	return store, func() { release(); <-nb.writer.turn }, nil
-}
-
-// permitted returns the steps of a plan that change something, if all of it is
-// allowed.
-func (nb *Notebook) permitted(plan func() (history.Plan, error)) (history.Plan, error) {
-	p, err := plan()
-	if err != nil {
-		return p, err
-	}
-	for _, step := range p.Steps {
-		if err := nb.permit(step.Paths()...); err != nil {
-			return p, err
-		}
-		if len(step.After) > folder.MaxSize {
-			return p, errorf(ErrInvalid, "%s would pass the limit of 10 MB for a note; start a new one", quote(step.To))
-		}
-	}
-	p.Steps = slices.DeleteFunc(p.Steps, func(s history.Step) bool { return s.From == s.To && slices.Equal(s.Before, s.After) })
-	return p, nil
-}
-
-// permit checks that the notes at paths are served and may be written.
-func (nb *Notebook) permit(paths ...string) error {
-	for _, note := range paths {
-		name, _, err := nb.folder.Locate(note)
-		if err != nil {
-			return pathError(note, err)
-		}
-		inside := func(dir string) bool {
-			dir, ok := nb.realFolder(dir)
-			return ok && folder.Under(name, dir)
-		}
-		if dirs := nb.options.WriteIn; len(dirs) > 0 && !slices.ContainsFunc(dirs, inside) {
-			return errorf(ErrReadOnly, "this would change %s, but writing is allowed only in %s", quote(name), quoteSome(dirs, 10))
-		}
-	}
-	return nil
-}
-
-// realFolder returns dir as the index would name it, if notes in it are served.
-func (nb *Notebook) realFolder(dir string) (_ string, ok bool) {
-	name, _, err := nb.folder.Locate(path.Join(filepath.ToSlash(dir), "any note.md"))
-	return nb.spelling(path.Dir(name)), dir != "" && err == nil
-}
-
-// spelling returns dir in the letter case that it has on the disk.
-func (nb *Notebook) spelling(dir string) string {
-	if store, ok := nb.history(); ok {
-		return store.Spelling(dir)
-	}
-	return dir
-}
-
-// unwritten explains why the files were not written.
-func unwritten(err error) error {
-	if _, explained := errors.AsType[*Error](err); explained {
-		return err
-	}
-	what, state, cause := "the history in .notes-mcp", "Nothing was changed", err
-	if failed, ok := errors.AsType[*history.NoteError](err); ok {
-		what, cause = quote(failed.Path), failed.Err
-	}
-	if errors.Is(err, history.ErrHalfDone) {
-		state = "The change will be finished or undone at the next write or start"
-	}
-	kind := ErrUnwritten
-	reason, _, _ := strings.Cut(folder.Reason(cause), "\n")
-	switch {
-	case errors.Is(err, disk.ErrChanged):
-		kind, reason = ErrStale, "another program is writing to it; read it again and retry"
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		reason = "the disk is full; ask the user to free some space"
-	case errors.Is(err, history.ErrReadOnly), errors.Is(err, fs.ErrPermission):
-		kind, reason = ErrReadOnly, reason+"; only the user can change that"
-	}
-	return errorf(kind, "%s cannot be written: %s. %s", what, reason, state)
-}
-
-// outcome reports a plan, and the id of its change if it was committed.
-func outcome(p history.Plan, id string) Outcome {
-	o := Outcome{Change: id}
-	for _, step := range mainFirst(p.Steps) {
-		before, _ := markdown.Decode(step.Before)
-		after, _ := markdown.Decode(step.After)
-		o.Diff += textedit.Diff(step.From, step.To, string(before), string(after))
-		if len(o.Diff) > maxDiff {
-			o.Diff = o.Diff[:strings.LastIndexByte(o.Diff[:maxDiff], '\n')+1]
-			o.note("The diff is cut short; the change itself is not.")
-			break
-		}
-	}
-	if len(p.Steps) == 0 {
-		o.note("Nothing changed: the note is already as asked.")
-	} else if id == "" {
-		o.note("Dry run: nothing was written.")
-	}
-	return o
-}
-
-// mainFirst puts first the part of a change that is written last: the note
-// that moves, before those that link to it.
-func mainFirst[T any](parts []T) []T {
-	last := max(len(parts)-1, 0)
-	return slices.Concat(parts[last:], parts[:last])
 }
 
 // checkText checks an argument that goes into a note.

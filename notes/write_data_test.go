@@ -49,7 +49,7 @@ func (d *desk) servedPaths() (paths []string) {
 }
 
 func (d *desk) writeSectionsBack(note string) (count int) {
-	n, err := d.load(d.ctx, note, false)
+	n, err := d.load(d.ctx, note, toWrite)
 	d.ok(err)
 	for _, h := range n.doc.Headings {
 		heading := fmt.Sprintf("%s @%d", h.Title, h.Line)
@@ -79,7 +79,7 @@ func (d *desk) tagAll(notes []string) (changes []string) {
 		return rest
 	}
 	for _, note := range notes {
-		before, err := d.load(d.ctx, note, false)
+		before, err := d.load(d.ctx, note, toWrite)
 		d.ok(err)
 		o, err := d.try(Update{Path: note, AddTags: []string{tag}})
 		if err != nil && before.doc.Front.Err != nil {
@@ -87,7 +87,7 @@ func (d *desk) tagAll(notes []string) (changes []string) {
 		} else if err != nil {
 			d.t.Fatalf("%s: %v", note, err)
 		}
-		after, err := d.load(d.ctx, note, false)
+		after, err := d.load(d.ctx, note, toWrite)
 		d.ok(err)
 		ok := after.enc == before.enc && reflect.DeepEqual(untagged(after.doc), untagged(before.doc)) &&
 			string(after.text[after.doc.BodyStart:]) == string(before.text[before.doc.BodyStart:]) &&
