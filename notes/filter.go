@@ -111,5 +111,5 @@ func plainValue(value string) string {
 			value = strings.TrimSuffix(inner, pair[1])
 		}
 	}
-	return fold.String(value)
+	return asTyped(value)
 }

@@ -25,7 +25,7 @@ const (
 const bareCR Encoding = 1 << 7
 
 // ErrInvalid describes a file whose Encoding is Invalid.
-var ErrInvalid = errors.New("the file is not UTF-8, so some characters show as \uFFFD; save it as UTF-8")
+var ErrInvalid = errors.New("the file is not UTF-8 or holds a NUL, so some characters show as \uFFFD; save it as UTF-8 text")
 
 func (e Encoding) codec() encoding.Encoding {
 	switch e {
