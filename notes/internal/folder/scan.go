@@ -132,7 +132,7 @@ func (s *scan) walk(dir place) error {
 	if err != nil {
 		return err
 	}
-	defer l.close()
+	defer func() { _ = l.close() }() // the folder was only read
 	s.visitAll(dir, l)
 	return nil
 }
