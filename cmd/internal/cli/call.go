@@ -59,7 +59,7 @@ func (a *app) clientOptions(name string) (protocol.ClientOptions, error) {
 	case a.groups.call.Changed("protocol"):
 	case name == protocol.MethodDiscover:
 		options.Revision = protocol.Rev20260728 // the first to have that method
-	case len(a.otherServer) > 0 && !handshakeOnly(name):
+	case len(a.otherServer) > 0 && protocol.Rev20260728.HasMethod(name):
 		options.Revision = "" // the newest that it has
 	}
 	if a.wire {
@@ -98,17 +98,12 @@ func (a *app) explain(err error, server *exec.Cmd) error {
 	return fmt.Errorf("%s (error %d)", reply.Message, reply.Code)
 }
 
-// handshakeOnly reports whether only the revisions with a handshake have the method.
-func handshakeOnly(name string) bool {
-	return name == protocol.MethodInitialize || name == protocol.MethodPing
-}
-
 // request sends a method, or for any other name calls the tool.
 func (a *app) request(ctx context.Context, client *protocol.Client, name string, pairs []pair) (result json.RawMessage, err error) {
 	if name == protocol.MethodInitialize && !client.Server.ProtocolVersion.Has(protocol.Stateless) {
 		return protocol.Marshal(client.Server) // it has been sent, and may be sent only once
 	}
-	if strings.Contains(name, "/") || handshakeOnly(name) {
+	if strings.Contains(name, "/") || name == protocol.MethodInitialize || name == protocol.MethodPing {
 		err = client.Call(ctx, name, methodParams(pairs), &result)
 		return result, err
 	}
