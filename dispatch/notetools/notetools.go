@@ -17,7 +17,6 @@ package notetools
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 
 	"notesmcp/dispatch"
@@ -85,7 +84,8 @@ To remember something, search first: add to a fitting note with edit_note, else 
 	return lines(text, o.Reminder)
 }
 
-// withNotebook runs a handler on the caller's notebook.
+// withNotebook runs a handler on the caller's notebook, and gives its error the
+// form that a resource, prompt or completion answers with.
 func withNotebook[Out any](ctx context.Context, o offer, run func(*notes.Notebook) (Out, error)) (out Out, err error) {
 	nb, err := o.Notebook(ctx)
 	if err == nil {
@@ -113,6 +113,7 @@ func addTool[In, Out any](o offer, tool dispatch.Tool, handle handler[In, Out]) 
 	dispatch.AddTool(o.server, tool, func(ctx context.Context, in In) (dispatch.Structured[Out], error) {
 		return withNotebook(ctx, o, func(nb *notes.Notebook) (dispatch.Structured[Out], error) {
 			value, text, err := handle(ctx, nb, in)
+			// Marked here, even a folder that is gone is a result that the model reads.
 			return dispatch.Structured[Out]{Value: value, Text: text}, o.expected(err)
 		})
 	})
@@ -131,46 +132,3 @@ func (o offer) remind(notice string, calledFor bool) string {
 	}
 	return lines(notice, o.Reminder)
 }
-
-// lines joins the parts that are not empty, each from the start of a line.
-func lines(parts ...string) string {
-	var b strings.Builder
-	for _, part := range parts {
-		if part != "" && b.Len() > 0 && !strings.HasSuffix(b.String(), "\n") {
-			b.WriteByte('\n')
-		}
-		b.WriteString(part)
-	}
-	return b.String()
-}
-
-// list returns a line for each item, or none if there is no item.
-func list[T any](items []T, none string, line func(T) string) string {
-	if len(items) == 0 {
-		return none
-	}
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = line(item)
-	}
-	return lines(parts...)
-}
-
-// oneLine quotes a name that would otherwise read as two items of a list.
-func oneLine(name string) string {
-	if strings.ContainsAny(name, "\r\n") {
-		return strconv.Quote(name)
-	}
-	return name
-}
-
-// labelled returns "label: value", or nothing for no value.
-func labelled(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return label + ": " + value
-}
-
-// paged returns what opens the text of a result that may have been cut.
-func paged(notice, cursor string) string { return lines(notice, labelled("next_cursor", cursor)) }

@@ -80,15 +80,6 @@ func note(ctx context.Context, nb *notes.Notebook, in noteArgs) (notes.Note, str
 		labelled("version", out.Version)), err
 }
 
-// below puts a note's own text last, after a blank line, so that a model can
-// tell exactly where it starts and ends.
-func below(text string, header ...string) string {
-	if text == "" {
-		return lines(header...)
-	}
-	return lines(header...) + "\n\n" + text
-}
-
 func links(ctx context.Context, nb *notes.Notebook, in pagedNoteArgs) (notes.Links, string, error) {
 	out, err := nb.Links(ctx, in.Path, in.Cursor)
 	none := " none"
