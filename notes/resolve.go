@@ -14,17 +14,6 @@ import (
 	"notesmcp/notes/internal/links"
 )
 
-// maxPath bounds a path argument, in bytes: no system has longer ones, even
-// when every byte is percent-encoded.
-const maxPath = 3 * 4096
-
-func checkPathSize(arg string) error {
-	if len(arg) > maxPath {
-		return errorf(ErrInvalid, "path is over the limit of %d bytes", maxPath)
-	}
-	return nil
-}
-
 // Resolve returns the path of the note that arg names: by its path, with or
 // without the extension, by its URI, or by a name that no other note has. Where
 // none matches exactly, letter case and Unicode form are forgiven.
@@ -45,9 +34,6 @@ const (
 func (nb *Notebook) resolve(ctx context.Context, arg string, p purpose) (string, error) {
 	if err := nb.folder.Refresh(); err != nil {
 		return "", explain(err)
-	}
-	if err := checkPathSize(arg); err != nil {
-		return "", err
 	}
 	// As it stands first: a real name may hold what cleanPath would change.
 	exact, isURI := cutURI(arg)
@@ -80,8 +66,8 @@ func (nb *Notebook) resolve(ctx context.Context, arg string, p purpose) (string,
 // cleanPath returns the relative path that a path argument spells. No note need
 // be there.
 func cleanPath(arg string) (string, error) {
-	if err := checkPathSize(arg); err != nil {
-		return "", err
+	if len(arg) > folder.MaxPath {
+		return "", errorf(ErrInvalid, "path is over the limit of %d bytes", folder.MaxPath)
 	}
 	name, _ := cutURI(strings.TrimSpace(arg))
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))

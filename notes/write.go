@@ -20,7 +20,8 @@ const (
 
 // A writer is a notebook's state for writing.
 type writer struct {
-	turn      chan struct{} // held by the one goroutine that may wait for the lock; nil if read-only
+	turn      chan struct{} // held from the wait for the lock to the end of the write; nil if read-only
+	waiting   chan struct{} // see history.Store
 	intercept func(op string, run func() error) error
 }
 
@@ -44,7 +45,7 @@ func (nb *Notebook) startWriting() error {
 			return errorf(ErrInvalid, "%s cannot be written in: name a served subfolder, relative to the notes folder", quote(dir))
 		}
 	}
-	nb.writer.turn = make(chan struct{}, 1)
+	nb.writer.turn, nb.writer.waiting = make(chan struct{}, 1), make(chan struct{}, 1)
 	if store, ok := nb.history(); ok {
 		if pending, _ := store.Pending(); len(pending) > 0 {
 			// A living process that holds the lock settles it itself.
@@ -115,7 +116,7 @@ func (nb *Notebook) history() (_ history.Store, ok bool) {
 // makeHistory first makes a folder that was opened with Create.
 func (nb *Notebook) makeHistory() (history.Store, error) {
 	root, err := nb.folder.Root()
-	return history.Store{Disk: disk.Disk{Root: root, Intercept: nb.writer.intercept}, Now: time.Now}, explain(err)
+	return history.Store{Disk: disk.Disk{Root: root, Intercept: nb.writer.intercept}, Now: time.Now, Waiting: nb.writer.waiting}, explain(err)
 }
 
 // lock keeps out all other writers, and tidies up after them.

@@ -14,7 +14,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -47,7 +49,11 @@ func (d Disk) do(op string, run func() error) error {
 
 // Read returns what name holds, or nil if there is no such name. Anything but
 // a file or a symlink has a mode and no bytes.
-func (d Disk) Read(name string) (*File, error) {
+func (d Disk) Read(name string) (*File, error) { return d.ReadStart(name, math.MaxInt) }
+
+// ReadStart is Read for a file that another program may have made huge. It
+// returns at most limit of its bytes.
+func (d Disk) ReadStart(name string, limit int) (*File, error) {
 	var file File
 	err := d.do("read", func() error {
 		info, err := d.Root.Lstat(name)
@@ -56,7 +62,7 @@ func (d Disk) Read(name string) (*File, error) {
 		}
 		switch file.Mode = info.Mode(); file.Mode.Type() {
 		case 0:
-			file.Data, err = d.Root.ReadFile(name)
+			file.Data, err = d.readFile(name, info.Size(), int64(limit))
 		case fs.ModeSymlink:
 			var link string
 			link, err = d.Root.Readlink(name)
@@ -68,6 +74,17 @@ func (d Disk) Read(name string) (*File, error) {
 		return nil, nil
 	}
 	return &file, err
+}
+
+func (d Disk) readFile(name string, size, limit int64) ([]byte, error) {
+	f, err := d.Root.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data := bytes.NewBuffer(make([]byte, 0, min(size, limit)+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(f, limit))
+	return data.Bytes(), err
 }
 
 // Create makes name, which must be free, by way of the unused name temp.
@@ -178,7 +195,7 @@ func (d Disk) renameToFree(from, to string) error {
 }
 
 func (d Disk) expect(name string, data []byte) error {
-	file, err := d.Read(name)
+	file, err := d.ReadStart(name, len(data)+1)
 	if err == nil && (file == nil || !bytes.Equal(file.Data, data)) {
 		return ErrChanged
 	}

@@ -86,14 +86,14 @@ func (r *rule) hides(name string, isDir bool) string {
 	return ""
 }
 
-// maxPath is more bytes than any system allows a path. Patterns are matched
-// against each folder of a path, at a cost that is quadratic in its length.
-const maxPath = 3 * 4096
+// MaxPath is more bytes than any system allows a path, even percent-encoded.
+// Patterns are matched against each of its folders, at a quadratic cost.
+const MaxPath = 3 * 4096
 
 // validPath reports whether name is clean, stays inside the folder and means
 // on this system what it says.
 func validPath(name string) bool {
-	if len(name) > maxPath || !fs.ValidPath(name) || strings.ContainsRune(name, 0) {
+	if len(name) > MaxPath || !fs.ValidPath(name) || strings.ContainsRune(name, 0) {
 		return false
 	}
 	return runtime.GOOS != "windows" || filepath.IsLocal(name) && !windowsAlias(name)

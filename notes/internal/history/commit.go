@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"notesmcp/notes/internal/disk"
+	"notesmcp/notes/internal/folder"
 )
 
 var (
@@ -96,7 +97,7 @@ func (s Store) look(n Note) (from, to *disk.File, err error) {
 		if shadow, err := s.Shadows(name, other); shadow || err != nil {
 			return nil, err
 		}
-		return s.Read(name)
+		return s.ReadStart(name, folder.MaxSize+1) // enough to tell it from any note
 	}
 	if from, err = read(n.From, n.To); err != nil || n.To == n.From {
 		return from, from, err

@@ -62,6 +62,8 @@ var (
 type Store struct {
 	disk.Disk
 	Now func() time.Time
+	// Waiting, of capacity one, is held by the goroutine that waits for the lock.
+	Waiting chan struct{}
 }
 
 // A Change is the record of one write.

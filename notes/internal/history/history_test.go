@@ -36,7 +36,7 @@ func newStore(t *testing.T, notes files) Store {
 		check(t, root.MkdirAll(filepath.Dir(name), 0o777))
 		check(t, root.WriteFile(name, []byte(text), 0o666))
 	}
-	s := scenario{}.with(Store{Disk: disk.Disk{Root: root}, Now: time.Now}, func(int, string) error { return nil })
+	s := scenario{}.with(Store{Disk: disk.Disk{Root: root}, Now: time.Now, Waiting: make(chan struct{}, 1)}, func(int, string) error { return nil })
 	unlock, err := s.Lock(t.Context())
 	check(t, err)
 	unlock()
@@ -401,10 +401,35 @@ func TestLockWaitCanBeGivenUp(t *testing.T) {
 	if _, err := s.Lock(ctx); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a second lock gave %v", err)
 	}
+	// Each wait that is left behind holds a thread.
+	before := runtime.NumGoroutine()
+	for range 50 {
+		_, _ = s.Lock(ctx)
+	}
+	if left := runtime.NumGoroutine() - before; left > 10 {
+		t.Errorf("%d waits were left behind", left)
+	}
 	unlock()
 	unlock, err = s.Lock(t.Context())
 	check(t, err)
 	unlock()
+}
+
+func TestUndoDoesNotReadAllOfAHugeFile(t *testing.T) {
+	s := newStore(t, nil)
+	id, err := s.Commit(Plan{Action: "add", Steps: []Step{{To: "a.md", After: []byte("text")}}})
+	check(t, err)
+	c, err := s.Get(id)
+	check(t, err)
+	const size = 200 << 20
+	check(t, os.Truncate(filepath.Join(s.Root.Name(), "a.md"), size))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err = s.Undo(c)
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; !errors.As(err, new(*InTheWayError)) || taken > size/4 {
+		t.Errorf("got %v after taking %d bytes", err, taken)
+	}
 }
 
 func FuzzRecord(f *testing.F) {

@@ -24,7 +24,7 @@ func (s Store) Lock(ctx context.Context) (unlock func(), err error) {
 	if err := s.Mkdir(homeDir, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := acquire(ctx, filepath.Join(s.Root.Name(), lockFile))
+	file, err := s.acquire(ctx, filepath.Join(s.Root.Name(), lockFile))
 	if err != nil {
 		return nil, err
 	}
@@ -35,14 +35,21 @@ func (s Store) Lock(ctx context.Context) (unlock func(), err error) {
 }
 
 // acquire locks the file name. That cannot be interrupted, so a wait that is
-// given up goes on in the background and lets go at once.
-func acquire(ctx context.Context, name string) (*lockedfile.File, error) {
+// given up goes on in the background and lets go at once. It holds a thread, so
+// no other begins until then.
+func (s Store) acquire(ctx context.Context, name string) (*lockedfile.File, error) {
+	select {
+	case s.Waiting <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 	type result struct {
 		file *lockedfile.File
 		err  error
 	}
 	locked := make(chan result)
 	go func() {
+		defer func() { <-s.Waiting }()
 		file, err := lockedfile.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
 		select {
 		case locked <- result{file, err}:
