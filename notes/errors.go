@@ -18,10 +18,8 @@ var (
 	ErrAmbiguous   = errors.New("ambiguous")
 	ErrUnreadable  = errors.New("the note cannot be read")
 	ErrUnavailable = folder.ErrUnavailable // nothing can be served just now
-)
 
-// The kinds of [Error] that only writing has.
-var (
+	// Only from writes.
 	ErrReadOnly  = errors.New("writing is not allowed there")
 	ErrExists    = errors.New("the note already exists")
 	ErrStale     = errors.New("the note is not as the caller last saw it")

@@ -24,7 +24,7 @@ type Change struct {
 
 // History lists the changes to the note at path, or with no path to all notes,
 // newest first. A limit of 0 is none.
-func (nb *Notebook) History(ctx context.Context, path string, limit int) (_ []Change, err error) {
+func (nb *Notebook) History(ctx context.Context, path string, limit int) ([]Change, error) {
 	if err := nb.folder.Refresh(); err != nil {
 		return nil, explain(err)
 	}
@@ -34,6 +34,7 @@ func (nb *Notebook) History(ctx context.Context, path string, limit int) (_ []Ch
 		return list, nil
 	}
 	if path != "" {
+		var err error
 		if path, err = nb.pastPath(ctx, store, path, nb.shows); err != nil {
 			return nil, err
 		}

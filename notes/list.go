@@ -116,7 +116,7 @@ type Resource struct {
 }
 
 // Catalog returns a page of all notes by path, and the cursor of the next, if
-// any. Hosts stop after some number of pages, so there are never more than 50.
+// any. Hosts stop after some number of pages, so there are at most 50 of them.
 func (nb *Notebook) Catalog(ctx context.Context, cursor string) (page []Resource, next string, err error) {
 	const kind = 'c'
 	first, err := decodeCursor(cursor, kind)

@@ -1,14 +1,3 @@
-// Package notes serves a folder of Markdown notes: search, narrow reads, links,
-// and edits that can be undone. The files are the only truth, and an edit made
-// by any program shows in the next call.
-//
-//	nb, err := notes.Open("/home/me/notes", notes.Options{})
-//	if err != nil { … }
-//	defer nb.Close()
-//	found, err := nb.Search(ctx, notes.Query{Text: "when did we repaint the shed"})
-//
-// [OpenFS] does the same over any fs.FS, without touching the disk. A failure
-// that the caller can do something about is an [*Error].
 package notes
 
 import (
