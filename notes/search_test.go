@@ -78,6 +78,8 @@ func TestRanking(t *testing.T) {
 		{name: "nearness", query: "solar panel", want: "b.md a.md",
 			files: texts{"a.md": "solar " + strings.Repeat("word ", 100) + "panel", "b.md": strings.Repeat("word ", 100) + "solar panel"}},
 		{name: "repeated word", query: "owls or wrens, but wrens above all", files: texts{"a.md": "owls", "b.md": "wrens"}, want: "b.md a.md"},
+		{name: "a note's very name", query: "kiln", want: "Kiln.md …",
+			files: texts{"Kiln.md": strings.Repeat("Fire it slowly. ", 20), "a.md": "the kiln", "b.md": "kiln hire"}},
 		{name: "ties", query: "same", files: texts{"b.md": "same", "c.md": "same", "a1.md": "same"}, want: "a1.md b.md c.md"},
 		{name: "Chinese", query: "图书", files: texts{"a.md": "明天去图书馆", "b.md": "书和图"}, want: "a.md …", snippet: "明天去[图书]馆"},
 		{name: "one character", query: "猫", files: texts{"a.md": "我的猫很小"}, want: "a.md", snippet: "我的[猫]很小"},

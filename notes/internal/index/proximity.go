@@ -89,20 +89,34 @@ func (s *Search) neighbours(places []place) float32 {
 	return sum
 }
 
-// titleShare rewards a title that says little beyond the query's words.
+// titleShare rewards a title that says little beyond the query's words, and
+// most one that is the query: whoever types a note's name wants that note.
 func (s *Search) titleShare(note uint32, places []place) float32 {
 	p, id := s.locate(note)
 	length := p.facts[id].titleLength
 	var weight float32
-	matched, last := 0, uint32(0)
+	matched, titled, last := 0, 0, uint32(0)
 	for _, at := range places {
 		if at.position() > length {
 			break
 		}
-		weight += s.query.words[at.word()].idf
+		weight, titled = weight+s.query.words[at.word()].idf, titled+1
 		if at.position() != last {
 			matched, last = matched+1, at.position()
 		}
 	}
+	if matched == int(length) && s.query.holdsOnly(places[:titled]) {
+		return titleNameWeight * weight
+	}
 	return titleShareWeight * weight * float32(matched) / float32(max(length, 1))
+}
+
+// holdsOnly reports whether every word that counts in q stands at one of places.
+func (q *query) holdsOnly(places []place) bool {
+	for i, w := range q.words {
+		if w.idf > 0 && !slices.ContainsFunc(places, func(p place) bool { return p.word() == i }) {
+			return false
+		}
+	}
+	return true
 }

@@ -34,5 +34,6 @@ const (
 	repeatWeight                  = 0.2
 
 	neighbourWeight, neighbourReach = 0.2, 3
-	titleShareWeight                = 0.1
+
+	titleShareWeight, titleNameWeight = 0.1, 1
 )
