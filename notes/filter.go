@@ -86,7 +86,13 @@ func (f Filter) notice(x *index.Index) string {
 	return "The file's time stands in for a date that is not of the form 2031-02-28 in " + quoteSome(undated, 3) + "."
 }
 
-func hasFoldedPrefix(s, prefix string) bool { return strings.HasPrefix(fold.String(s), prefix) }
+// hasFoldedPrefix wants a prefix that is folded, and ends in a slash.
+func hasFoldedPrefix(s, prefix string) bool {
+	if start := s[:min(len(s), len(prefix))]; fold.IsASCII(start) {
+		return strings.EqualFold(start, prefix)
+	}
+	return strings.HasPrefix(fold.String(s), prefix)
+}
 
 func propertyTest(condition string) (func(*index.Note) bool, error) {
 	key, value, ok := strings.Cut(condition, "=")
