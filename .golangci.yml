@@ -4,6 +4,9 @@ linters:
   enable: [errorlint, misspell, unconvert]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: stopwords\.go # they are not English
+        linters: [misspell]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -42,7 +42,7 @@ func (b *bench) run() error {
 		err = b.timeFeatures(throughAPI, nb, s, true)
 	}
 	if err = errors.Join(err, nb.Close()); err != nil {
-		return fmt.Errorf("Go API: %w", err)
+		return fmt.Errorf("through the Go API: %w", err)
 	}
 	for _, start := range []func(*exec.Cmd) (route, func() error, error){overStdio, overHTTP} {
 		cmd := b.command("--write")
