@@ -50,8 +50,8 @@ func overHTTP(t *testing.T, server *exec.Cmd) mcp.Transport {
 	log := bufio.NewReader(must(server.StderrPipe()))
 	check(server.Start())
 	t.Cleanup(func() {
-		server.Process.Kill()
-		server.Wait()
+		_ = server.Process.Kill()
+		_ = server.Wait() // it reports the kill
 	})
 	url := regexp.MustCompile(`http:\S+/mcp`).FindString(must(log.ReadString('\n')))
 	return &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearer{}}}
