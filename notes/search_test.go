@@ -247,3 +247,34 @@ func FuzzSearch(f *testing.F) {
 		}
 	})
 }
+
+func TestAWordThatMostNotesHoldStillCounts(t *testing.T) {
+	files := fstest.MapFS{"plain/a.md": {Data: []byte("acme")}, "near.md": {Data: []byte("acme rocket x x")}, "lone.md": {Data: []byte("anvil")}}
+	for i := range 1100 {
+		text := "acme x x x"
+		if i < 20 {
+			text = "rocket x x x"
+		} else if i < 80 {
+			text = "rocket x x x x x x x x"
+		}
+		files[fmt.Sprintf("z%04d.md", i)] = &fstest.MapFile{Data: []byte(text)}
+	}
+	nb, err := notes.OpenFS(files, notes.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer nb.Close()
+	for _, c := range []struct{ text, folder, want string }{
+		{"acme", "", "plain/a.md near.md"},
+		{"acme anvil", "", "lone.md plain/a.md"},
+		{"acme rocket", "plain", "plain/a.md"},
+	} {
+		if got := hitPaths(mustSearch(t, nb, notes.Query{Text: c.text, Limit: 2, Filter: notes.Filter{Folder: c.folder}})); got != c.want {
+			t.Errorf("%q in %q finds %q, want %q", c.text, c.folder, got, c.want)
+		}
+	}
+	hits := mustSearch(t, nb, notes.Query{Text: "acme rocket"}).Hits
+	if hits[0].Path != "near.md" || hits[0].Score <= hits[1].Score || hits[0].Snippets[0].Mark("[", "]") != "[acme] [rocket] x x" {
+		t.Errorf("the first hits are %+v", hits[:2])
+	}
+}

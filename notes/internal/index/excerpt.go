@@ -100,7 +100,7 @@ func (s *Search) densest(marks []mark, room int) (best []mark, bestScore float32
 	if len(marks) == 0 {
 		return nil, 0
 	}
-	counts := make([]int32, len(s.query.words))
+	counts := zeros(&s.counters, len(s.query.words))
 	var score float32
 	first := 0
 	for i, m := range marks {

@@ -41,15 +41,14 @@ func (s *Search) proximity(note uint32) float32 {
 
 // repeatGain is what a word's first, second… occurrence in a window adds.
 func repeatGain(earlier int32) float32 {
-	if earlier > 2 {
-		return 0
-	}
-	return [...]float32{1, repeatWeight, repeatWeight / 2}[earlier]
+	return repeatGains[min(earlier, 3)&3]
 }
+
+var repeatGains = [4]float32{1, repeatWeight, repeatWeight / 2, 0}
 
 // bestWindow returns the most weight of query words within width words.
 func (s *Search) bestWindow(places []place, width uint32) float32 {
-	counts := make([]int32, len(s.query.words))
+	counts := zeros(&s.counters, len(s.query.words))
 	var sum, best float64
 	first := 0
 	for _, p := range places {
@@ -68,8 +67,7 @@ func (s *Search) bestWindow(places []place, width uint32) float32 {
 // neighbours scores the words that follow one another as they do in the query.
 func (s *Search) neighbours(places []place) float32 {
 	q := s.query.words
-	counts := make([]float32, len(q))
-	lighter := make([]float32, len(q))
+	counts, lighter := zeros(&s.counters, len(q)), zeros(&s.gains, len(q))
 	for i, p := range places {
 		w := q[p.word()]
 		for j := i - 1; j >= 0 && p.position()-places[j].position() <= neighbourReach; j-- {
@@ -84,7 +82,7 @@ func (s *Search) neighbours(places []place) float32 {
 	}
 	var sum float32
 	for i, count := range counts {
-		sum += lighter[i] * 2 * count / (count + 1)
+		sum += lighter[i] * 2 * float32(count) / float32(count+1)
 	}
 	return sum
 }

@@ -20,7 +20,11 @@ type tally struct {
 
 // scoreWords adds each word's score to the notes that hold it, and returns how
 // many words a search for all of them needs.
-func (s *Search) scoreWords(all bool) (needed int) {
+//
+// Words that most notes hold are most of the work and weigh next to nothing. If
+// the others are sure to find enough notes, they count only for nearness.
+func (s *Search) scoreWords(all, filtered bool) (needed int) {
+	var common []*word
 	for _, w := range s.query.words {
 		if w.stop && !all {
 			continue
@@ -28,6 +32,11 @@ func (s *Search) scoreWords(all bool) (needed int) {
 		w.forms = s.forms(w.term)
 		if !w.stop && w.kind == words.Word {
 			s.addCompounds(w)
+		}
+		if holders := w.mostHolders(); !all && holders > max(s.x.live/2, manyHolders) {
+			w.idf = w.weight * s.idf(holders)
+			common = append(common, w)
+			continue
 		}
 		s.gather(w)
 		if len(s.holders) == 0 && w.kind == words.Word && !w.stop {
@@ -45,7 +54,27 @@ func (s *Search) scoreWords(all bool) (needed int) {
 		}
 		s.score(w)
 	}
+	if filtered || len(s.scored) < MaxHits {
+		for _, w := range common {
+			s.gather(w)
+			s.score(w)
+		}
+	}
 	return needed
+}
+
+// mostHolders returns how many notes hold the commonest form of w.
+func (w *word) mostHolders() (most int) {
+	for _, f := range w.forms {
+		holders := 0
+		for _, other := range w.forms { // a term has a form in each part
+			if other.term == f.term {
+				holders += len(other.entries)
+			}
+		}
+		most = max(most, holders)
+	}
+	return most
 }
 
 // gather counts the forms of w in each note, and lists the notes in s.holders.
@@ -55,20 +84,21 @@ func (s *Search) gather(w *word) {
 		a, b := w.forms[i], w.forms[j]
 		return cmp.Or(strings.Compare(a.term, b.term), cmp.Compare(a.weight, b.weight)) < 0
 	})
-	s.holders = s.holders[:0]
+	holders, tallies := s.holders[:0], s.tallies
 	for _, f := range w.forms {
 		for _, e := range f.entries {
 			if f.notes != words.All && !s.counts(f, e.note) {
 				continue
 			}
-			t := &s.tallies[e.note]
+			t := &tallies[e.note]
 			if t.count == 0 {
-				s.holders = append(s.holders, e.note)
+				holders = append(holders, e.note)
 			}
 			t.count += f.weight * float32(e.head>>fieldBits)
 			t.fields |= field(e.head) & (1<<fieldBits - 1)
 		}
 	}
+	s.holders = holders
 }
 
 // topicality weighs the word just gathered by how it is used. A note repeats

@@ -17,11 +17,15 @@ type scratch struct {
 
 	positions []uint32
 	places    []place
+	counters  []int32   // by word of the query
+	gains     []float32 // likewise
 	chunks    []chunk
 	scanner   words.Scanner
 }
 
-var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
+var scratchPool = sync.Pool{New: func() any {
+	return &scratch{bytes: arena[byte]{largest: 4 << 20}, entries: arena[entry]{largest: 1 << 19}}
+}}
 
 func newScratch(notes int) *scratch {
 	s := scratchPool.Get().(*scratch)
@@ -42,14 +46,14 @@ func (s *scratch) release() {
 
 // arena hands out pieces of one block, and grows to what searches need.
 type arena[T any] struct {
-	block []T
-	used  int
+	block   []T
+	used    int
+	largest int // the most that it grows to, unless one piece needs more
 }
 
 func (a *arena[T]) take(n int) []T {
-	const largestGrowth = 1 << 20
 	if a.used+n > len(a.block) {
-		a.block, a.used = make([]T, max(n, min(2*(a.used+n), largestGrowth))), 0
+		a.block, a.used = make([]T, max(n, min(2*(a.used+n), a.largest))), 0
 	}
 	a.used += n
 	return a.block[a.used-n : a.used : a.used]
@@ -57,3 +61,9 @@ func (a *arena[T]) take(n int) []T {
 
 // giveBack returns the end of the last piece.
 func (a *arena[T]) giveBack(n int) { a.used -= n }
+
+// zeros returns n zeros, in the memory of *buffer if that has room.
+func zeros[T any](buffer *[]T, n int) []T {
+	*buffer = append((*buffer)[:0], make([]T, n)...)
+	return *buffer
+}

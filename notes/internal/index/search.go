@@ -42,7 +42,7 @@ type Hit struct {
 // Correction is a word that no note holds, and the one searched in its place.
 type Correction struct{ Typed, Used string }
 
-// MaxHits is the number of notes that a search ranks fully.
+// MaxHits is the most notes that a search returns.
 const MaxHits = 50
 
 // Search ranks the notes that hold any word of text, or all its words and
@@ -56,12 +56,12 @@ func (x *Index) Search(text string, all bool, keep func(*Note) bool) (*Search, e
 		notes += len(p.notes)
 	}
 	s.scratch, s.Wordless = newScratch(notes), len(s.query.words) == 0
-	needed := s.scoreWords(all) + s.scorePhrases()
+	needed := s.scoreWords(all, keep != nil) + s.scorePhrases()
 	if !all {
 		needed = 0
 	}
 	s.Hits = s.best(needed, keep)
-	for i := range s.Hits {
+	for i := range min(len(s.Hits), reranked) {
 		s.Hits[i].Score += float64(s.proximity(s.Hits[i].number))
 	}
 	sort.Slice(s.Hits, func(i, j int) bool { return s.Hits[i].Compare(s.Hits[j]) < 0 })

@@ -26,7 +26,10 @@ const (
 	pairWeight    = 0.7
 
 	phraseWeight = 0.5
-	subjectWords = 3 // see isSubject
+	subjectWords = 3    // see isSubject
+	manyHolders  = 1000 // a word that fewer notes hold is never put aside as common
+
+	reranked = 25 // notes that are scored for nearness
 
 	// For the most query words within a sentence's and a passage's length.
 	sentenceWeight, sentenceWords = 0.4, 20
