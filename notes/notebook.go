@@ -37,6 +37,7 @@ type Notebook struct {
 	// turn is held by whoever brings the index up to date. It is a channel so
 	// that waiting for it can be cancelled.
 	turn        chan struct{}
+	starter     *time.Timer
 	refresher   refresher // belongs to the holder of turn
 	begun       atomic.Uint64
 	index       atomic.Pointer[index.Index]
@@ -96,22 +97,27 @@ func newNotebook(f *folder.Folder, o Options) *Notebook {
 	return nb
 }
 
-// start begins the first refresh. If it fails, the first call meets the same
-// failure and reports it.
+// start has the first refresh begin shortly, unless a call comes sooner. It takes
+// every processor, which would hold up a server's handshake. If it fails, the
+// first call meets the same failure and reports it.
 func (nb *Notebook) start() {
 	nb.meaning = startMeaning(nb)
-	nb.turn <- struct{}{}
-	go func() {
-		defer nb.endTurn()
-		if paths, err := nb.changes(); err == nil {
-			_ = nb.refresh(paths)
-		}
-	}()
+	nb.starter = time.AfterFunc(20*time.Millisecond, func() {
+		_ = nb.withTurn(nb.life, func() {
+			if nb.begun.Load() > 0 || nb.life.Err() != nil {
+				return
+			}
+			if paths, err := nb.changes(); err == nil {
+				_ = nb.refresh(paths)
+			}
+		})
+	})
 }
 
 // Close stops the work in the background, saves the index if it was used, and
 // releases the folder. Later calls fail with [ErrUnavailable].
 func (nb *Notebook) Close() error {
+	nb.starter.Stop()
 	nb.closeMeaning()
 	nb.close()
 	defer nb.writer.pause()()
