@@ -2,7 +2,6 @@ package notes
 
 import (
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -38,7 +37,6 @@ func (nb *Notebook) indexFiles(files []folder.File) error {
 		if err := nb.life.Err(); err != nil {
 			return err
 		}
-		releaseMemory(weight(files)) // that of the builders, before the merge asks for as much again
 		x, err := nb.index.Load().Add(batches)
 		if err != nil {
 			return err
@@ -46,14 +44,6 @@ func (nb *Notebook) indexFiles(files []folder.File) error {
 		nb.index.Store(x)
 	}
 	return nil
-}
-
-// releaseMemory hands back at once what a job of many bytes has left behind.
-// Go would take minutes over it, and cannot use scattered pages for a large buffer.
-func releaseMemory(bytes int64) {
-	if bytes > 16<<20 {
-		debug.FreeOSMemory()
-	}
 }
 
 // weight is the work of indexing files, in bytes of text.

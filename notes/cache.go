@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -201,5 +202,13 @@ func pruneCache(dir *os.Root) {
 		if strings.HasSuffix(name, ".part") && age > time.Hour || (strings.HasSuffix(name, indexSuffix) || strings.HasSuffix(name, vectorsSuffix)) && age > 90*24*time.Hour {
 			_ = dir.Remove(name)
 		}
+	}
+}
+
+// releaseMemory hands back at once what a job of many bytes has left behind.
+// Go would take minutes over it.
+func releaseMemory(bytes int64) {
+	if bytes > 16<<20 {
+		debug.FreeOSMemory()
 	}
 }

@@ -25,7 +25,7 @@ import (
 // The catalog is loaded and checked at once. The postings, which are most of
 // the file, stay there, and a list is checked whenever a search reads it.
 const (
-	magic      = "notes-mcp index 1\n"
+	magic      = "notes-mcp index 2\n"
 	headerSize = len(magic) + 8 + 4
 )
 
@@ -49,8 +49,12 @@ func (x *Index) Write(w io.Writer) error {
 	if _, err := s.writeCatalog(w); err != nil {
 		return err
 	}
-	_, err := w.Write(s.resident)
-	return err
+	for _, b := range s.resident {
+		if _, err := w.Write(b.data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *segment) writeCatalog(w io.Writer) (size uint64, err error) {
@@ -86,7 +90,13 @@ func (s *segment) writeCatalog(w io.Writer) (size uint64, err error) {
 		number(uint64(e.term))
 		hash = e.hash
 	}
-	text(string(s.resident[:marked]))
+	number(marked)
+	for _, b := range s.resident {
+		if b.start < marked {
+			_, _ = out.Write(b.data[:min(b.end, marked)-b.start])
+		}
+	}
+	size += marked
 	return size, out.Flush() // it keeps the first error
 }
 
@@ -142,6 +152,7 @@ func readCatalog(r *reader) *segment {
 		hash += r.number()
 		s.stems[i] = stemEntry{hash, uint32(r.number())}
 	}
-	s.resident = []byte(r.text())
+	marked := []byte(r.text())
+	s.resident = []block{{0, uint64(len(marked)), marked}}
 	return s
 }

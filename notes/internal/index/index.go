@@ -30,8 +30,9 @@ type Index struct {
 // part is a segment as one snapshot sees it.
 type part struct {
 	*segment
-	dead  []uint64 // a bit for each note; nil if all live
-	alive int
+	dead    []uint64 // a bit for each note; nil if all live
+	alive   int
+	isBatch bool // no snapshot sees it yet
 }
 
 func (p *part) isDead(note uint32) bool {
@@ -107,8 +108,7 @@ func (x *Index) holding(key string) []*Note {
 	for i := range x.parts {
 		p := &x.parts[i]
 		if term, ok := p.find(key); ok {
-			start, end := p.listRange(term)
-			for c := (cursor{list: p.resident[start+checksumSize : end]}); c.next(); {
+			for c := newCursor(p.inMemory(p.listRange(term))[checksumSize:]); c.next(); {
 				if !p.isDead(c.note) {
 					notes = append(notes, &p.notes[c.note])
 				}
@@ -144,13 +144,13 @@ func (x *Index) Remove(paths []string) *Index {
 }
 
 // Add returns the index with the notes of batches, whose paths it must not
-// hold yet.
+// hold yet. It uses the batches up.
 func (x *Index) Add(batches []*Batch) (*Index, error) {
 	next := x.Remove(nil)
 	var merging []part
 	size := 0
 	for _, b := range batches {
-		merging = append(merging, part{segment: b.segment, alive: len(b.notes)})
+		merging = append(merging, part{segment: b.segment, alive: len(b.notes), isBatch: true})
 		for _, f := range b.facts {
 			next.count(f, 1)
 		}

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 )
@@ -13,8 +12,7 @@ type Batch struct{ *segment }
 type inverter struct {
 	ends      []uint32
 	sightings []sighting
-	lists     []byte
-	positions []byte
+	lists     listWriter
 }
 
 type sighting struct {
@@ -39,17 +37,12 @@ func (b *Builder) Finish() *Batch {
 	slices.SortFunc(order, func(a, b uint32) int { return strings.Compare(keys[a], keys[b]) })
 	b.groupByKey(order)
 
-	var allKeys strings.Builder
-	s.keyEnds, s.listEnds = make([]uint32, len(keys)), make([]uint64, len(keys))
-	b.lists = b.lists[:0]
 	from := uint32(0)
-	for i, key := range order {
-		b.appendList(b.sightings[from:b.ends[key]], keys[key] >= firstTerm)
+	for _, key := range order {
+		b.writeList(keys[key], b.sightings[from:b.ends[key]])
 		from = b.ends[key]
-		allKeys.WriteString(keys[key])
-		s.keyEnds[i], s.listEnds[i] = uint32(allKeys.Len()), uint64(len(b.lists))
 	}
-	s.keys, s.resident = allKeys.String(), bytes.Clone(b.lists)
+	s.join(&b.lists)
 
 	b.vocabulary.reset()
 	b.stream, b.noteEnds, b.records, b.recordEnds = b.stream[:0], b.noteEnds[:0], b.records[:0], b.recordEnds[:0]
@@ -81,15 +74,12 @@ func (b *Builder) groupByKey(order []uint32) {
 	b.ends, b.sightings = ends, sightings
 }
 
-// appendList encodes one key's postings, after room for the checksum that
-// merging gives it.
-func (v *inverter) appendList(sightings []sighting, withPositions bool) {
-	lists, positions := append(v.lists, make([]byte, checksumSize)...), v.positions
-	var lastNote uint32
+func (v *inverter) writeList(key string, sightings []sighting) {
+	w := &v.lists
 	for len(sightings) > 0 {
 		note := sightings[0].noteAndField >> fieldBits
 		var count, fields, last uint32
-		positions = positions[:0]
+		positions := w.positions
 		for _, s := range sightings {
 			if s.noteAndField>>fieldBits != note {
 				break
@@ -98,13 +88,11 @@ func (v *inverter) appendList(sightings []sighting, withPositions bool) {
 			fields |= s.noteAndField & (1<<fieldBits - 1)
 			positions, last = appendVarint(positions, s.position-last), s.position
 		}
-		if !withPositions {
+		if key < firstTerm {
 			positions = positions[:0]
 		}
-		lists = appendVarint(lists, note-lastNote)
-		lists = appendVarint(lists, count<<fieldBits|fields)
-		lists = append(appendVarint(lists, uint32(len(positions))), positions...)
-		lastNote, sightings = note, sightings[count:]
+		w.addPosting(note, count<<fieldBits|fields, len(positions)-len(w.positions))
+		w.positions, sightings = positions, sightings[count:]
 	}
-	v.lists, v.positions = lists, positions
+	w.endList(key)
 }

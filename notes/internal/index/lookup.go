@@ -19,7 +19,7 @@ type postings struct {
 type entry struct {
 	note uint32 // its number in the whole index
 	head uint32 // count and fields
-	from uint32 // in list
+	from uint32 // its positions, in list
 }
 
 // form is a term that matches a word of the query.
@@ -45,7 +45,7 @@ func (p *postings) appendPositions(positions []uint32, note uint32) []uint32 {
 	if p.entries[low].note != note {
 		return positions
 	}
-	return appendPositions(positions, p.list[p.entries[low].from:])
+	return p.entries[low].appendPositions(positions, p.list)
 }
 
 type termAddress struct{ part, term int }
@@ -58,9 +58,14 @@ func (s *Search) load(part, term int) *postings {
 	}
 	in, base := &s.x.parts[part], s.bases[part]
 	list, err := in.list(term, s.bytes.take)
-	s.err = cmp.Or(s.err, err)
-	room := min(len(list)/3, len(in.notes)) // a posting has three bytes or more
-	entries := appendEntries(s.entries.take(room)[:0], list, base)
+	if err != nil {
+		s.err = cmp.Or(s.err, err)
+		return new(postings)
+	}
+	c := newCursor(list)
+	c.note = base
+	room := (c.end - c.at) / 3 // a posting has three bytes or more
+	entries := c.appendEntries(s.entries.take(room)[:0])
 	if in.dead != nil {
 		entries = slices.DeleteFunc(entries, func(e entry) bool { return in.isDead(e.note - base) })
 	}

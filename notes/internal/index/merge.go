@@ -1,8 +1,6 @@
 package index
 
 import (
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"runtime"
 	"slices"
@@ -13,27 +11,20 @@ import (
 )
 
 // merge joins the live notes of parts into one segment in memory, and gives it
-// what a batch lacks: checksums, stems and the order of paths. Each processor
-// takes a range of the keys, and writes into its own stretch of one buffer.
+// what a batch lacks: stems and the order of paths. Each processor takes a range
+// of the keys.
 func merge(parts []part) (*segment, error) {
 	out := &segment{}
 	mergers := splitKeys(out.adopt(parts))
-	size := 0
-	for _, m := range mergers {
-		size += m.room()
-	}
-	out.resident = make([]byte, 0, size)
-	rest := out.resident
-	failures := make([]error, len(mergers))
+	writers, failures := make([]*listWriter, len(mergers)), make([]error, len(mergers))
 	var running sync.WaitGroup
 	for i, m := range mergers {
-		room := m.room()
-		m.lists, rest = rest[:0:room], rest[room:room]
+		writers[i] = &m.listWriter
 		running.Go(func() { failures[i] = m.run() })
 	}
 	out.sortPaths()
 	running.Wait()
-	out.join(mergers)
+	out.join(writers...)
 	return out, errors.Join(failures...)
 }
 
@@ -42,6 +33,22 @@ type source struct {
 	*part
 	numbers   []uint32 // its notes' numbers in the new segment
 	term, end int
+	block     int // the first that lies wholly in the range, and is still held
+}
+
+// startAt leaves the keys before term, and the block that they may share with it, to another merger.
+func (s *source) startAt(term int) {
+	if s.term = term; term > 0 {
+		s.block = s.blockAt(s.listEnds[term-1]-1) + 1
+	}
+}
+
+// advance moves past a key. It lets go of a batch's blocks once they are read.
+func (s *source) advance() {
+	_, read := s.listRange(s.term)
+	for s.term++; s.isBatch && s.block < len(s.resident) && s.resident[s.block].end <= read; s.block++ {
+		s.resident[s.block].data = nil
+	}
 }
 
 // adopt gives s the live notes of parts.
@@ -68,12 +75,7 @@ func (s *segment) adopt(parts []part) []source {
 type merger struct {
 	sources []source
 	buffer  []byte // for a list from the cache file
-
-	keys     []byte
-	lists    []byte
-	keyEnds  []uint32
-	listEnds []uint64
-	stems    []stemEntry
+	listWriter
 }
 
 // splitKeys cuts the keys where they divide the largest source evenly.
@@ -92,23 +94,11 @@ func splitKeys(sources []source) (mergers []*merger) {
 		m := &merger{sources: slices.Clone(sources)}
 		for i := range sources {
 			m.sources[i].end = sources[i].seek(cut)
-			sources[i].term = m.sources[i].end
+			sources[i].startAt(m.sources[i].end)
 		}
 		mergers = append(mergers, m)
 	}
 	return append(mergers, &merger{sources: sources})
-}
-
-// room returns the most bytes that m's lists can take. Only the first note
-// number of a source's list can grow.
-func (m *merger) room() (size int) {
-	for _, s := range m.sources {
-		if s.term < s.end {
-			start, _ := s.listRange(s.term)
-			size += int(s.listEnds[s.end-1]-start) + (s.end-s.term)*(binary.MaxVarintLen32-1)
-		}
-	}
-	return size
 }
 
 func (m *merger) run() error {
@@ -137,32 +127,26 @@ func (m *merger) run() error {
 }
 
 func (m *merger) mergeKey(key string, holders []*source) error {
-	lists := append(m.lists, make([]byte, checksumSize)...)
-	var last uint32
 	var languages words.Languages
 	for _, s := range holders {
 		list, err := s.list(s.term, m.alloc)
 		if err != nil {
 			return err
 		}
-		s.term++
-		// A posting whose distance from the one before stays the same is copied
-		// with its neighbours, in one piece.
-		copied, previous := 0, uint32(0)
-		for c, start := (cursor{list: list}), 0; c.next(); start, previous = c.to, c.note {
+		s.advance()
+		c := newCursor(list)
+		copied := c.to // the positions between two dead notes go in one piece
+		for c.next() {
 			if s.isDead(c.note) {
-				lists, copied = append(lists, list[copied:start]...), c.to
+				m.positions, copied = append(m.positions, list[copied:c.from]...), c.to
 				continue
 			}
-			if step := s.numbers[c.note] - last; step != c.note-previous {
-				lists, copied = appendVarint(append(lists, list[copied:start]...), step), c.from
-			}
-			last = s.numbers[c.note]
+			m.addPosting(s.numbers[c.note], c.head, c.to-c.from)
 			languages |= s.facts[c.note].languages
 		}
-		lists = append(lists, list[copied:]...)
+		m.positions = append(m.positions, list[copied:]...)
 	}
-	if len(lists) == len(m.lists)+checksumSize {
+	if len(m.postings) == 0 {
 		return nil // only dead notes held it
 	}
 	if term := uint32(len(m.keyEnds)); key >= firstTerm {
@@ -173,33 +157,11 @@ func (m *merger) mergeKey(key string, holders []*source) error {
 			}
 		}
 	}
-	m.keys, m.lists = append(m.keys, key...), lists
-	m.keyEnds, m.listEnds = append(m.keyEnds, uint32(len(m.keys))), append(m.listEnds, uint64(len(m.lists)))
+	m.endList(key)
 	return nil
 }
 
 func (m *merger) alloc(size int) []byte {
 	m.buffer = slices.Grow(m.buffer[:0], size)[:size]
 	return m.buffer
-}
-
-// join puts the mergers' ranges end to end, and seals each list.
-func (s *segment) join(mergers []*merger) {
-	var keys []byte
-	for _, m := range mergers {
-		for _, e := range m.stems {
-			s.stems = append(s.stems, stemEntry{e.hash, e.term + uint32(len(s.keyEnds))})
-		}
-		for i := range m.keyEnds {
-			s.keyEnds = append(s.keyEnds, m.keyEnds[i]+uint32(len(keys)))
-			s.listEnds = append(s.listEnds, m.listEnds[i]+uint64(len(s.resident)))
-		}
-		keys, s.resident = append(keys, m.keys...), append(s.resident, m.lists...)
-	}
-	s.keys = string(keys)
-	for term := range s.keyEnds {
-		start, end := s.listRange(term)
-		binary.LittleEndian.PutUint32(s.resident[start:], listChecksum(s.resident[start+checksumSize:end], start))
-	}
-	slices.SortFunc(s.stems, func(a, b stemEntry) int { return cmp.Compare(a.hash, b.hash) })
 }

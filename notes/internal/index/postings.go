@@ -12,58 +12,65 @@ const (
 	fieldBits = iota
 )
 
-// cursor walks the postings of one key. Each is a run of varints:
+// A key's list is all varints. Scoring reads only the postings, so the positions
+// stand apart:
 //
-//	note, less the note before    count<<3 | fields    bytes of positions    positions, each less the one before
+//	the bytes of the postings
+//	postings    for each note: its number less the one before, count<<3 | fields, the bytes of its positions
+//	positions   for each note: each position less the one before; none for a marked key
+
+// cursor walks a list.
 type cursor struct {
-	list []byte
-	at   int
+	list    []byte
+	at, end int // of the postings
 
 	note     uint32
 	head     uint32 // count and fields
-	from, to int    // the posting after its note number, in list
+	from, to int    // the note's positions, in list
+}
+
+func newCursor(list []byte) cursor {
+	size, at := varint(list, 0)
+	end := at + int(size)
+	return cursor{list: list, at: at, end: end, to: end}
 }
 
 func (c *cursor) next() bool {
-	if c.to >= len(c.list) {
+	if c.at >= c.end {
 		return false
 	}
 	var step, size uint32
-	step, c.from = varint(c.list, c.to)
-	c.head, c.at = varint(c.list, c.from)
+	step, c.at = varint(c.list, c.at)
+	c.head, c.at = varint(c.list, c.at)
 	size, c.at = varint(c.list, c.at)
-	c.note += step
-	c.to = c.at + int(size)
+	c.note, c.from, c.to = c.note+step, c.to, c.to+int(size)
 	return true
 }
 
-// appendEntries decodes a list as far as its positions, numbering its notes
-// from base. A search spends most of its time here, so the usual posting, whose
-// three numbers are a byte each, is taken in one read.
-func appendEntries(entries []entry, list []byte, base uint32) []entry {
-	for at, note := 0, base; at < len(list); {
-		if at+4 <= len(list) {
-			if small := binary.LittleEndian.Uint32(list[at:]); small&0x808080 == 0 {
-				note += small & 0xff
-				entries = append(entries, entry{note, small >> 8 & 0xff, uint32(at + 1)})
-				at += 3 + int(small>>16&0xff)
-				continue
-			}
+// appendEntries decodes the rest of the postings. A search spends much of its
+// time here, so the usual posting, whose numbers are a byte each, is taken in one read.
+func (c cursor) appendEntries(entries []entry) []entry {
+	for more := true; more; {
+		postings, note, to := c.list[c.at:c.end], c.note, uint32(c.to)
+		for len(postings) >= 4 && binary.LittleEndian.Uint32(postings)&0x808080 == 0 {
+			note += uint32(postings[0])
+			entries = append(entries, entry{note, uint32(postings[1]), to})
+			to, postings = to+uint32(postings[2]), postings[3:]
 		}
-		c := cursor{list: list, to: at, note: note}
-		c.next()
-		entries, at, note = append(entries, entry{c.note, c.head, uint32(c.from)}), c.to, c.note
+		c.at, c.note, c.to = c.end-len(postings), note, int(to)
+		if more = c.next(); more {
+			entries = append(entries, entry{c.note, c.head, uint32(c.from)})
+		}
 	}
 	return entries
 }
 
-// appendPositions decodes a posting, given from just after its note number.
-func appendPositions(positions []uint32, posting []byte) []uint32 {
-	_, at := varint(posting, 0)
-	size, at := varint(posting, at)
+// appendPositions decodes the positions of an entry of list.
+func (e entry) appendPositions(positions []uint32, list []byte) []uint32 {
 	var position, step uint32
-	for end := at + int(size); at < end; {
-		step, at = varint(posting, at)
+	at := int(e.from)
+	for range e.head >> fieldBits {
+		step, at = varint(list, at)
 		position += step
 		positions = append(positions, position)
 	}

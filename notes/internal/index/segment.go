@@ -38,7 +38,7 @@ type segment struct {
 	listEnds []uint64 // where each key's postings end
 	stems    []stemEntry
 
-	resident []byte      // the postings that are in memory: all, or only those of marked keys
+	resident []block     // the postings that are in memory: all, or only those of marked keys
 	rest     io.ReaderAt // the cache file's postings, for the others
 }
 
@@ -111,6 +111,21 @@ func (s *segment) listRange(term int) (start, end uint64) {
 	return start, s.listEnds[term]
 }
 
+// blockAt returns the number of the first block that ends after offset.
+func (s *segment) blockAt(offset uint64) int {
+	return sort.Search(len(s.resident), func(i int) bool { return s.resident[i].end > offset })
+}
+
+// inMemory returns a list with its checksum, or nil if it is in the cache file.
+func (s *segment) inMemory(start, end uint64) []byte {
+	i := s.blockAt(start)
+	if i == len(s.resident) {
+		return nil
+	}
+	b := &s.resident[i]
+	return b.data[start-b.start : end-b.start]
+}
+
 const checksumSize = 4
 
 func checksum(data []byte) uint32 {
@@ -121,8 +136,8 @@ func checksum(data []byte) uint32 {
 // into memory from alloc, and checked each time: the file may rot while open.
 func (s *segment) list(term int, alloc func(size int) []byte) ([]byte, error) {
 	start, end := s.listRange(term)
-	if end <= uint64(len(s.resident)) {
-		return s.resident[start+checksumSize : end], nil
+	if list := s.inMemory(start, end); list != nil {
+		return list[checksumSize:], nil
 	}
 	list := alloc(int(end - start))
 	if _, err := s.rest.ReadAt(list, int64(start)); err != nil {
