@@ -39,11 +39,12 @@ func (s *Search) Passages(hit Hit, text []byte, room int) []Passage {
 		}
 		last := s.withSequel(c.number, share, shown)
 		passage, used := s.excerpt(render(text, s.chunks[c.number:last+1]), share)
-		if used > 0 {
-			passage.Line += s.chunks[c.number].line
-			passage.Heading = headingOver(text, s.chunks[:c.number+1])
-			passages, shown, room = append(passages, passage), append(shown, c.number, last), room-used
+		if used == 0 || len(passages) > 0 && (passage.Text == hit.Note.Title || passage.Text == passages[0].Heading) {
+			continue // it would say nothing new
 		}
+		passage.Line += s.chunks[c.number].line
+		passage.Heading = headingOver(text, s.chunks[:c.number+1])
+		passages, shown, room = append(passages, passage), append(shown, c.number, last), room-used
 	}
 	return passages
 }
