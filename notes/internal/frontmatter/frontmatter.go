@@ -33,7 +33,15 @@ const maxSize = 256 << 10
 // maxMessage bounds a parser's message, which may quote a key of any length.
 const maxMessage = 200
 
-var errTooLarge = errors.New("the limit is 256 KiB")
+// maxDepth bounds the nesting of values, so that they fit in a JSON reply.
+const maxDepth = 32
+
+var (
+	errTooLarge = errors.New("the limit is 256 KiB")
+	errTooDeep  = fmt.Errorf("values are nested more than %d deep", maxDepth)
+)
+
+func errRepeated(key string) error { return fmt.Errorf("the key %.40q appears twice", key) }
 
 // Block is a note's front matter.
 type Block struct {

@@ -23,7 +23,7 @@ func TestParse(t *testing.T) {
 		},
 		{
 			text:       "+++\nday = 2031-02-03\nat = 2031-02-03T04:05:06Z\nn = nan\n[t]\nk = [1, 2.5]\n+++\n",
-			properties: `{"at":"2031-02-03T04:05:06Z","day":"2031-02-03","n":"NaN","t":{"k":[1,2.5]}}`,
+			properties: `{"at":"2031-02-03T04:05:06Z","day":"2031-02-03","n":"nan","t":{"k":[1,2.5]}}`,
 		},
 		{
 			text:       "type:: [[Book]], [[May 1st, 2031]]\nnote:: a, b\ntags:: one two, #three\n- Body",

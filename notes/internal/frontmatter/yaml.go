@@ -38,9 +38,6 @@ func parseYAML(source []byte, firstLine int) (Properties, error) {
 	return properties, nil
 }
 
-// maxDepth bounds the nesting of values, so that they fit in a JSON reply.
-const maxDepth = 32
-
 // yamlReader turns nodes into values. It stops at its first error.
 type yamlReader struct {
 	budget int // bytes that may still be produced, which bounds what aliases expand to
@@ -54,7 +51,7 @@ func (r *yamlReader) value(n *yaml.Node, depth int) any {
 	case r.budget < 0:
 		r.err = fmt.Errorf("line %d: its aliases expand to more than four times its size", n.Line)
 	case depth > maxDepth:
-		r.err = fmt.Errorf("line %d: values are nested more than %d deep", n.Line, maxDepth)
+		r.err = fmt.Errorf("line %d: %w", n.Line, errTooDeep)
 	case n.Kind == yaml.AliasNode:
 		return r.value(n.Alias, depth+1)
 	case n.Kind == yaml.SequenceNode:
@@ -84,7 +81,7 @@ func (r *yamlReader) mapping(n *yaml.Node, depth int) map[string]any {
 		key := n.Content[i]
 		r.budget -= len(key.Value)
 		if _, repeated := m[key.Value]; repeated {
-			r.err = fmt.Errorf("line %d: the key %.40q appears twice", key.Line, key.Value)
+			r.err = fmt.Errorf("line %d: %w", key.Line, errRepeated(key.Value))
 		} else if key.Kind != yaml.ScalarNode {
 			r.err = fmt.Errorf("line %d: a key must be plain text", key.Line)
 		}
