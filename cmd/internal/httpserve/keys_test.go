@@ -1,8 +1,14 @@
 package httpserve
 
 import (
+	"crypto"
+	"crypto/ecdsa"
 	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -18,31 +24,85 @@ type keyServer struct {
 	mu      sync.Mutex
 	keys    []jose.JSONWebKey
 	fetches int
+	down    bool
 }
 
 func (k *keyServer) RoundTrip(*http.Request) (*http.Response, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.fetches++
+	if k.down {
+		return nil, errors.New("down")
+	}
 	w := httptest.NewRecorder()
 	err := json.NewEncoder(w).Encode(jose.JSONWebKeySet{Keys: k.keys})
 	return w.Result(), err
 }
 
+func (k *keyServer) guarded() *resourceServer {
+	return &resourceServer{issuer: "issuer", audience: "notes", keys: newKeyring("", &http.Client{Transport: k})}
+}
+
+// signed returns a valid token, made by another library than the one that checks it.
+func signed(t *testing.T, algorithm jose.SignatureAlgorithm, key any) string {
+	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: algorithm, Key: key}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	signature, err := signer.Sign([]byte(`{"iss":"issuer","aud":"notes","sub":"ann","exp":4000000000}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	token, _ := signature.CompactSerialize()
+	return token
+}
+
+func TestEveryKindOfKey(t *testing.T) {
+	rsaKey, _ := rsa.GenerateKey(rand.Reader, 2048)
+	keys := map[jose.SignatureAlgorithm]crypto.Signer{jose.RS256: rsaKey, jose.PS512: rsaKey}
+	_, keys[jose.EdDSA], _ = ed25519.GenerateKey(rand.Reader)
+	keys[jose.ES256], _ = ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	keys[jose.ES384], _ = ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
+	keys[jose.ES512], _ = ecdsa.GenerateKey(elliptic.P521(), rand.Reader)
+	for algorithm, key := range keys {
+		issuer := &keyServer{keys: []jose.JSONWebKey{{KeyID: "shared", Key: []byte("a secret of thirty-two bytes or more")}}}
+		for other, key := range keys {
+			issuer.keys = append(issuer.keys, jose.JSONWebKey{KeyID: string(other), Key: key.Public()})
+		}
+		issuer.keys = append(issuer.keys, jose.JSONWebKey{KeyID: "sealing", Use: "enc", Key: key.Public()})
+		s := issuer.guarded()
+		for id, valid := range map[string]bool{string(algorithm): true, "": true, "unknown": false, "shared": false, "sealing": false} {
+			if _, err := s.verify(t.Context(), signed(t, algorithm, jose.JSONWebKey{KeyID: id, Key: key})); (err == nil) != valid {
+				t.Errorf("%s with the key %q: %v", algorithm, id, err)
+			}
+		}
+	}
+}
+
+func TestKeysOutlastAnOutageButNotTheirLifetime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+		issuer := &keyServer{keys: []jose.JSONWebKey{{Key: key.Public()}}}
+		s, token := issuer.guarded(), signed(t, jose.EdDSA, key)
+		accepts := func(token string) bool { _, err := s.verify(t.Context(), token); return err == nil }
+		if !accepts(token) {
+			t.Fatal("a good token is refused")
+		}
+		issuer.down = true
+		if accepts(signed(t, jose.EdDSA, jose.JSONWebKey{KeyID: "new", Key: key})) || !accepts(token) {
+			t.Error("a failed fetch changed which keys are trusted")
+		}
+		if time.Sleep(keyLifetime + time.Second); accepts(token) {
+			t.Error("a key outlived its lifetime")
+		}
+	})
+}
+
 func TestWithdrawnKeyIsForgottenAndIssuerIsSpared(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-		signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.EdDSA, Key: key}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		signed, err := signer.Sign([]byte(`{"iss":"issuer","aud":"notes","sub":"ann","exp":4000000000}`))
-		if err != nil {
-			t.Fatal(err)
-		}
-		token, _ := signed.CompactSerialize()
 		issuer := &keyServer{keys: []jose.JSONWebKey{{Key: key.Public()}}}
-		s := &resourceServer{issuer: "issuer", audience: "notes", client: &http.Client{Transport: paced(issuer)}}
+		s, token := issuer.guarded(), signed(t, jose.EdDSA, key)
 		if _, err := s.verify(t.Context(), token); err != nil {
 			t.Fatal(err)
 		}

@@ -12,10 +12,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/time/rate"
 
 	"notesmcp/dispatch/streamhttp"
@@ -27,27 +26,21 @@ const (
 
 	metadataPath  = "/.well-known/oauth-protected-resource"
 	issuerTimeout = 10 * time.Second
-	keyLifetime   = time.Hour // how long a key that the issuer withdrew may still be trusted
+	clockSkew     = time.Minute // by which the issuer may be ahead
 )
 
 // A resourceServer checks the JWT access tokens of one issuer.
 type resourceServer struct {
 	issuer, audience string
-	keysURL          string
-	client           *http.Client
+	keys             *keyring
 	log              *slog.Logger
 	complaints       rate.Sometimes
-
-	mu       sync.Mutex
-	verifier *oidc.IDTokenVerifier
-	renewed  time.Time
 }
 
 func newResourceServer(ctx context.Context, issuer, audience string, log *slog.Logger) (*resourceServer, error) {
 	s := &resourceServer{
 		issuer:     issuer,
 		audience:   audience,
-		client:     &http.Client{Timeout: issuerTimeout, Transport: paced(http.DefaultTransport)},
 		log:        log,
 		complaints: rate.Sometimes{Interval: time.Second},
 	}
@@ -74,11 +67,31 @@ func wellKnown(address, prefix string) string {
 
 // discover learns from the issuer's metadata where its keys are.
 func (s *resourceServer) discover(ctx context.Context, address string) error {
+	client := &http.Client{Timeout: issuerTimeout}
+	var metadata struct {
+		Issuer  string
+		KeysURL string `json:"jwks_uri"`
+	}
+	if err := getJSON(ctx, client, address, &metadata); err != nil {
+		return err
+	}
+	if metadata.Issuer != s.issuer {
+		return fmt.Errorf("the issuer calls itself %q, not %q", metadata.Issuer, s.issuer)
+	}
+	keys, err := url.Parse(metadata.KeysURL)
+	if err != nil || !confidential(keys) {
+		return fmt.Errorf("jwks_uri %q is not an https URL", metadata.KeysURL)
+	}
+	s.keys = newKeyring(metadata.KeysURL, client)
+	return nil
+}
+
+func getJSON(ctx context.Context, client *http.Client, address string, into any) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return err
 	}
-	resp, err := s.client.Do(req)
+	resp, err := client.Do(req)
 	if err != nil {
 		return err
 	}
@@ -86,38 +99,7 @@ func (s *resourceServer) discover(ctx context.Context, address string) error {
 	if resp.StatusCode != http.StatusOK {
 		return fmt.Errorf("status %d", resp.StatusCode)
 	}
-	var metadata oidc.ProviderConfig
-	if err := json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&metadata); err != nil {
-		return err
-	}
-	if metadata.IssuerURL != s.issuer {
-		return fmt.Errorf("the issuer calls itself %q, not %q", metadata.IssuerURL, s.issuer)
-	}
-	keys, err := url.Parse(metadata.JWKSURL)
-	if err != nil || !confidential(keys) {
-		return fmt.Errorf("jwks_uri %q is not an https URL", metadata.JWKSURL)
-	}
-	s.keysURL = metadata.JWKSURL
-	return nil
-}
-
-// currentVerifier starts over now and then, since go-oidc keeps the issuer's
-// keys until it meets a token that none of them signed.
-func (s *resourceServer) currentVerifier() *oidc.IDTokenVerifier {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if time.Since(s.renewed) > keyLifetime {
-		keys := oidc.NewRemoteKeySet(oidc.ClientContext(context.Background(), s.client), s.keysURL)
-		s.verifier = oidc.NewVerifier(s.issuer, keys, &oidc.Config{
-			ClientID: s.audience,
-			SupportedSigningAlgs: []string{
-				oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512,
-				oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
-			},
-		})
-		s.renewed = time.Now()
-	}
-	return s.verifier
+	return json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(into)
 }
 
 func (s *resourceServer) auth() *streamhttp.Auth {
@@ -136,23 +118,39 @@ func (s *resourceServer) auth() *streamhttp.Auth {
 	}
 }
 
+type accessClaims struct {
+	jwt.RegisteredClaims
+	Scope, Scp scopes // RFC 9068 says scope; some issuers say scp
+}
+
 // verify checks a token's signature, issuer, audience and lifetime.
 func (s *resourceServer) verify(ctx context.Context, raw string) (streamhttp.Caller, error) {
-	token, err := s.currentVerifier().Verify(ctx, raw)
-	if err != nil {
-		return streamhttp.Caller{}, err
+	parser := jwt.NewParser(
+		jwt.WithValidMethods(strings.Fields("RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA")),
+		jwt.WithIssuer(s.issuer), jwt.WithAudience(s.audience), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew),
+	)
+	var claims accessClaims
+	keys := s.keys.current.Load()
+	_, err := parser.ParseWithClaims(raw, &claims, keys.candidates)
+	if errors.Is(err, jwt.ErrTokenUnverifiable) || errors.Is(err, jwt.ErrTokenSignatureInvalid) {
+		// The issuer may have a new key.
+		if keys, err = s.keys.renew(ctx, keys); err != nil {
+			return streamhttp.Caller{}, fmt.Errorf("fetching the issuer's keys: %w", err)
+		}
+		_, err = parser.ParseWithClaims(raw, &claims, keys.candidates)
 	}
-	if token.Subject == "" {
+	switch {
+	case err != nil:
+		return streamhttp.Caller{}, err
+	case claims.ExpiresAt.Before(time.Now()): // with no leeway
+		return streamhttp.Caller{}, jwt.ErrTokenExpired
+	case claims.Subject == "":
 		return streamhttp.Caller{}, errors.New("the token has no subject")
 	}
-	var claims struct{ Scope, Scp scopes } // RFC 9068 says scope; some issuers say scp
-	if err := token.Claims(&claims); err != nil {
-		return streamhttp.Caller{}, err
-	}
 	return streamhttp.Caller{
-		ID:     callerID(s.issuer, token.Subject),
+		ID:     callerID(s.issuer, claims.Subject),
 		Scopes: append(claims.Scope, claims.Scp...),
-		Expiry: token.Expiry,
+		Expiry: claims.ExpiresAt.Time,
 	}, nil
 }
 
@@ -184,20 +182,4 @@ func (s *resourceServer) serveMetadata(w http.ResponseWriter, _ *http.Request) {
 		"scopes_supported":         []string{readScope, writeScope},
 		"bearer_methods_supported": []string{"header"},
 	})
-}
-
-// pacedTransport spaces out requests to the issuer. Each forged token makes
-// go-oidc fetch the keys again, and a flood of them must not be passed on.
-type pacedTransport struct {
-	next http.RoundTripper
-	pace *rate.Limiter
-}
-
-func paced(next http.RoundTripper) pacedTransport { return pacedTransport{next, rate.NewLimiter(1, 5)} }
-
-func (t pacedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if err := t.pace.Wait(req.Context()); err != nil {
-		return nil, err
-	}
-	return t.next.RoundTrip(req)
 }

@@ -87,6 +87,7 @@ func TestAccessTokens(t *testing.T) {
 		{"expired", with(claims{"exp": time.Now().Add(-time.Second).Unix()}), 401},
 		{"never expiring", with(claims{"exp": nil}), 401},
 		{"not yet valid", with(claims{"nbf": time.Now().Add(time.Hour).Unix()}), 401},
+		{"from a clock that is ahead", with(claims{"nbf": time.Now().Add(20 * time.Second).Unix()}), 200},
 		{"no subject", with(claims{"sub": nil}), 401},
 		{"another key", i.sign(jose.ES256, newKey(), nil), 401},
 		{"a symmetric key", i.sign(jose.HS256, must(i.key.Load().PublicKey.Bytes()), nil), 401},
