@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -192,10 +193,12 @@ func (nb *Notebook) replaceCacheFile(suffix string, write func(io.Writer) error)
 // pruneCache removes what killed servers left half written, and the indexes of
 // folders that have not changed or been served for months.
 func pruneCache(dir *os.Root) {
-	names, _ := fs.Glob(dir.FS(), cachePrefix+strings.Repeat("[0-9a-f]", 24)+".*")
-	for _, name := range names {
-		info, err := dir.Lstat(name)
-		if err != nil {
+	ours := regexp.MustCompile(`^` + cachePrefix + `[0-9a-f]{24}\.`)
+	entries, _ := fs.ReadDir(dir.FS(), ".")
+	for _, entry := range entries {
+		name := entry.Name()
+		info, err := entry.Info()
+		if err != nil || !ours.MatchString(name) {
 			continue
 		}
 		age := time.Since(info.ModTime())

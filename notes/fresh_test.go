@@ -323,3 +323,21 @@ func TestANoteIsReadAgainAfterAFailureThatPasses(t *testing.T) {
 	full.Store(false)
 	s.expect(nb, "pebble", "a.md")
 }
+
+func TestOnlyOurOwnOldCacheFilesArePruned(t *testing.T) {
+	s := newShelf(t)
+	s.check(os.MkdirAll(s.cache, 0o700))
+	ours := "notes-" + strings.Repeat("0", 24)
+	kept := map[string]bool{ours + ".index": false, ours + ".index.X.part": false, "notes-mine.index": true, "download.part": true}
+	for name := range kept {
+		s.check(os.WriteFile(filepath.Join(s.cache, name), nil, 0o600))
+		s.check(os.Chtimes(filepath.Join(s.cache, name), time.Time{}, time.Now().AddDate(-1, 0, 0)))
+	}
+	s.put("a.md", "pebble")
+	s.run("pebble", "a.md")
+	for name, want := range kept {
+		if _, err := os.Stat(filepath.Join(s.cache, name)); (err == nil) != want {
+			t.Errorf("%s: kept should be %v, but: %v", name, want, err)
+		}
+	}
+}

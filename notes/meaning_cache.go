@@ -174,11 +174,16 @@ func (m *meaning) readCache() iter.Seq[*embeddedNote] {
 func records(file io.Reader, fileSize int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		r := bufio.NewReaderSize(file, 1<<16)
-		var head struct{ Length, Checksum uint32 }
+		var head [8]byte
 		var record []byte
-		for binary.Read(r, binary.LittleEndian, &head) == nil && int64(head.Length) <= min(fileSize, 1<<30) {
-			record = slices.Grow(record[:0], int(head.Length))[:head.Length]
-			if _, err := io.ReadFull(r, record); err != nil || crc32.ChecksumIEEE(record) != head.Checksum || !yield(record) {
+		for {
+			_, err := io.ReadFull(r, head[:])
+			length, checksum := binary.LittleEndian.Uint32(head[:]), binary.LittleEndian.Uint32(head[4:])
+			if err != nil || int64(length) > min(fileSize, 1<<30) {
+				return
+			}
+			record = slices.Grow(record[:0], int(length))[:length]
+			if _, err := io.ReadFull(r, record); err != nil || crc32.ChecksumIEEE(record) != checksum || !yield(record) {
 				return
 			}
 		}

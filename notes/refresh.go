@@ -79,7 +79,7 @@ func (nb *Notebook) scan(paths []string) (d difference) {
 		}
 		d.files, d.skips = append(d.files, files...), append(d.skips, skips...)
 	}
-	slices.SortFunc(d.files, func(a, b folder.File) int { return strings.Compare(a.Path, b.Path) })
+	folder.SortByPath(d.files)
 	return d
 }
 

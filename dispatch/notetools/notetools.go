@@ -84,18 +84,22 @@ To remember something, search first: add to a fitting note with edit_note, else 
 	return lines(text, o.Reminder)
 }
 
-// withNotebook runs a handler on the caller's notebook, and gives its error the
-// form that a resource, prompt or completion answers with.
+// withNotebook runs the handler of a resource, prompt or completion on the caller's notebook.
 func withNotebook[Out any](ctx context.Context, o offer, run func(*notes.Notebook) (Out, error)) (out Out, err error) {
 	nb, err := o.Notebook(ctx)
 	if err == nil {
 		out, err = run(nb)
 	}
+	return out, o.refusal(err)
+}
+
+// refusal gives an error its form, where that cannot be a tool's result.
+func (o offer) refusal(err error) error {
 	if cause, ok := errors.AsType[*notes.Error](err); ok && (errors.Is(err, notes.ErrUnavailable) || errors.Is(err, notes.ErrUnreadable)) {
 		// The request is not at fault, and -32602 could be read as "no such resource".
-		return out, protocol.Errorf(protocol.CodeInternalError, "%s", cause.Message)
+		return protocol.Errorf(protocol.CodeInternalError, "%s", cause.Message)
 	}
-	return out, o.expected(err)
+	return o.expected(err)
 }
 
 // expected marks the failures that are fit to show to the caller.
@@ -110,12 +114,13 @@ func (o offer) expected(err error) error {
 type handler[In, Out any] func(context.Context, *notes.Notebook, In) (Out, string, error)
 
 func addTool[In, Out any](o offer, tool dispatch.Tool, handle handler[In, Out]) {
-	dispatch.AddTool(o.server, tool, func(ctx context.Context, in In) (dispatch.Structured[Out], error) {
-		return withNotebook(ctx, o, func(nb *notes.Notebook) (dispatch.Structured[Out], error) {
-			value, text, err := handle(ctx, nb, in)
-			// Marked here, even a folder that is gone is a result that the model reads.
-			return dispatch.Structured[Out]{Value: value, Text: text}, o.expected(err)
-		})
+	dispatch.AddTool(o.server, tool, func(ctx context.Context, in In) (out dispatch.Structured[Out], err error) {
+		nb, err := o.Notebook(ctx)
+		if err != nil {
+			return out, o.refusal(err)
+		}
+		out.Value, out.Text, err = handle(ctx, nb, in)
+		return out, o.expected(err) // even a folder that is gone is a result that the model reads
 	})
 }
 

@@ -42,7 +42,7 @@ func (f *Flags) Register(set *pflag.FlagSet) {
 	f.own.StringVar(&f.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	f.own.StringVar(&f.tlsKey, "tls-key", "", "the PEM `FILE` with the certificate's private key")
 	f.own.BoolVar(&f.behindProxy, "behind-proxy", false, "a reverse proxy in front provides TLS")
-	f.own.StringSliceVar(&f.allowHosts, "allow-host", nil, "also accept this `NAME` in Host and Origin (repeatable)")
+	f.own.StringArrayVar(&f.allowHosts, "allow-host", nil, "also accept this `NAME` in Host and Origin (repeatable)")
 	f.own.StringVar(&f.issuer, "oauth-issuer", "", "accept OAuth access tokens from the issuer at this `URL`")
 	f.own.StringVar(&f.publicURL, "public-url", "", "the `URL` of /mcp as clients see it, and the audience of OAuth tokens")
 	f.own.BoolVar(&f.PerUser, "per-user", false, "give each OAuth caller a subfolder of its own")

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -161,7 +160,7 @@ func (s *scan) visitAll(dir place, l listing) {
 		}
 	}
 	if len(files) > 0 {
-		slices.SortFunc(files, byPath)
+		SortByPath(files)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.files = append(s.files, files)
@@ -251,14 +250,17 @@ func (s *scan) skip(name string, err error) {
 	s.skipped = append(s.skipped, Skip{name, Reason(err)})
 }
 
-func byPath(a, b File) int { return strings.Compare(a.Path, b.Path) }
+// SortByPath puts files in the order of a scan.
+func SortByPath(files []File) {
+	sort.Slice(files, func(i, j int) bool { return files[i].Path < files[j].Path })
+}
 
 // sortFiles joins sorted runs. Put in order they are nearly sorted, which makes
 // the last sort cheap.
 func sortFiles(runs [][]File) []File {
 	sort.Slice(runs, func(i, j int) bool { return runs[i][0].Path < runs[j][0].Path })
 	files := slices.Concat(runs...)
-	slices.SortFunc(files, byPath)
+	SortByPath(files)
 	return files
 }
 

@@ -2,9 +2,8 @@ package index
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
-	"slices"
+	"sort"
 	"strings"
 )
 
@@ -89,5 +88,5 @@ func (s *segment) join(writers ...*listWriter) {
 		list := s.inMemory(start, end)
 		binary.LittleEndian.PutUint32(list, listChecksum(list[checksumSize:], start))
 	}
-	slices.SortFunc(s.stems, func(a, b stemEntry) int { return cmp.Compare(a.hash, b.hash) })
+	sort.Slice(s.stems, func(i, j int) bool { return s.stems[i].hash < s.stems[j].hash })
 }
