@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
@@ -22,12 +21,13 @@ import (
 
 	"notesmcp/notes"
 	"notesmcp/notes/embeddings"
+	"notesmcp/testscripts/internal/profile"
 )
 
 func main() {
 	questions := pflag.String("questions", "", `judged questions, a line each: {"text": …, "judged": {path: grade}, "answer": …}`)
 	most := pflag.Int("most", 400, "questions to ask, evenly spaced")
-	profile := pflag.String("cpuprofile", "", "write a CPU profile to this file")
+	cpuProfile := pflag.String("cpuprofile", "", "write a CPU profile to this file")
 	var options notes.Options
 	pflag.BoolVar(&options.NoWatch, "no-watch", false, "find changes by comparing, as on macOS and Windows")
 	model := embeddings.Config{Key: os.Getenv("NOTES_EMBED_KEY")}
@@ -40,25 +40,10 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] FOLDER\n"+pflag.CommandLine.FlagUsages())
 		os.Exit(2)
 	}
-	if err := profiled(*profile, func() error { return run(pflag.Arg(0), options, model, *questions, *most) }); err != nil {
+	if err := profile.Run(*cpuProfile, func() error { return run(pflag.Arg(0), options, model, *questions, *most) }); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
-}
-
-func profiled(name string, job func() error) error {
-	if name != "" {
-		file, err := os.Create(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-	}
-	return job()
 }
 
 func run(dir string, options notes.Options, model embeddings.Config, questionFile string, most int) (err error) {

@@ -15,8 +15,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/pprof"
 	"slices"
+
+	"notesmcp/testscripts/internal/profile"
 
 	"github.com/spf13/pflag"
 )
@@ -25,15 +26,15 @@ func main() {
 	keep := pflag.String("keep", "", "keep generated folders and copies in this folder, and use those already there")
 	rows := pflag.String("rows", "", "time only the features that match this regular expression")
 	columns := pflag.String("columns", "", "use only the folders that match this regular expression")
-	profile := pflag.String("cpuprofile", "", "write a CPU profile of the Go API's part to this file")
+	cpuProfile := pflag.String("cpuprofile", "", "write a CPU profile of the Go API's part to this file")
 	pflag.Parse()
-	if err := run(os.Stdout, *keep, *rows, *columns, *profile, pflag.Args()); err != nil {
+	if err := profile.Run(*cpuProfile, func() error { return run(os.Stdout, *keep, *rows, *columns, pflag.Args()) }); err != nil {
 		fmt.Fprintln(os.Stderr, "timing:", err)
 		os.Exit(1)
 	}
 }
 
-func run(out io.Writer, keep, rows, columns, profile string, given []string) error {
+func run(out io.Writer, keep, rows, columns string, given []string) error {
 	wantedRows, rowsErr := regexp.Compile(rows)
 	wantedColumns, columnsErr := regexp.Compile(columns)
 	if err := cmp.Or(rowsErr, columnsErr); err != nil {
@@ -45,19 +46,10 @@ func run(out io.Writer, keep, rows, columns, profile string, given []string) err
 	}
 	defer os.RemoveAll(scratch)
 	program := filepath.Join(scratch, "notes-mcp.exe") // Windows needs the extension
-	if output, err := exec.Command("go", "build", "-o", program, "notesmcp/cmd/notes-mcp").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", program, "notesmcp/cmd/notes-mcp")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as for a release
+	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the server: %w\n%s", err, output)
-	}
-	if profile != "" {
-		file, err := os.Create(profile)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
 	}
 
 	t := &table{wanted: wantedRows, cells: map[cell][]float64{}}
