@@ -63,16 +63,15 @@ func (s *Search) scoreWords(all, filtered bool) (needed int) {
 	return needed
 }
 
-// mostHolders returns how many notes hold the commonest form of w.
+// mostHolders returns how many notes hold the commonest form of w. A form of only
+// some languages says nothing: "and" stands for Andes in German notes alone.
 func (w *word) mostHolders() (most int) {
+	holders := map[string]int{} // a term has a form in each part
 	for _, f := range w.forms {
-		holders := 0
-		for _, other := range w.forms { // a term has a form in each part
-			if other.term == f.term {
-				holders += len(other.entries)
-			}
+		if f.notes == words.All {
+			holders[f.term] += len(f.entries)
+			most = max(most, holders[f.term])
 		}
-		most = max(most, holders)
 	}
 	return most
 }
