@@ -1,15 +1,18 @@
 package httpserve
 
 import (
+	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/elliptic"
 	"crypto/rsa"
 	"encoding/base64"
+	"fmt"
 	"math/big"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -89,6 +92,9 @@ func (s *keySet) candidates(token *jwt.Token) (any, error) {
 			found.Keys = append(found.Keys, key.public)
 		}
 	}
+	if len(found.Keys) == 0 {
+		return nil, fmt.Errorf("the issuer has no signing key with the kid %.80q", id)
+	}
 	return found, nil
 }
 
@@ -96,9 +102,10 @@ func (s *keySet) candidates(token *jwt.Token) (any, error) {
 type webKey struct{ Kid, Use, Kty, Crv, N, E, X, Y string }
 
 // public returns nil for a key that is malformed, or of a kind that cannot sign our tokens.
+// Some issuers pad their base64, add a sign byte to a number, or drop its leading zeros.
 func (k webKey) public() jwt.VerificationKey {
 	decode := func(text string) []byte {
-		data, err := base64.RawURLEncoding.DecodeString(text)
+		data, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(text, "="))
 		if err != nil {
 			return nil
 		}
@@ -111,8 +118,13 @@ func (k webKey) public() jwt.VerificationKey {
 	case k.Kty == "OKP" && k.Crv == "Ed25519" && len(x) == ed25519.PublicKeySize:
 		return ed25519.PublicKey(x)
 	case k.Kty == "EC" && curve != nil:
+		coordinate := func(number []byte) []byte {
+			number = bytes.TrimLeft(number, "\x00")
+			return append(make([]byte, max((curve.Params().BitSize+7)/8-len(number), 0)), number...)
+		}
 		const uncompressed = 4
-		if key, err := ecdsa.ParseUncompressedPublicKey(curve, slices.Concat([]byte{uncompressed}, x, decode(k.Y))); err == nil {
+		point := slices.Concat([]byte{uncompressed}, coordinate(x), coordinate(decode(k.Y)))
+		if key, err := ecdsa.ParseUncompressedPublicKey(curve, point); err == nil {
 			return key
 		}
 	}

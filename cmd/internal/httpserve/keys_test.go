@@ -1,16 +1,19 @@
 package httpserve
 
 import (
+	"bytes"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/rsa"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -119,4 +122,47 @@ func TestWithdrawnKeyIsForgottenAndIssuerIsSpared(t *testing.T) {
 			t.Errorf("the keys were fetched %d times in %v", issuer.fetches, took)
 		}
 	})
+}
+
+// Issuers pad their base64, and write numbers with a sign byte or without leading zeros.
+func TestKeysAsIssuersSpellThem(t *testing.T) {
+	rsaKey, _ := rsa.GenerateKey(rand.Reader, 2048)
+	spell := func(number ...[]byte) string { return base64.URLEncoding.EncodeToString(slices.Concat(number...)) }
+	if key := (webKey{Kty: "RSA", N: spell([]byte{0}, rsaKey.N.Bytes()), E: "AQAB"}); !rsaKey.PublicKey.Equal(key.public()) {
+		t.Errorf("%+v is misread", key)
+	}
+	for point := []byte{4, 1}; point[1] != 0; {
+		ecKey, _ := ecdsa.GenerateKey(elliptic.P521(), rand.Reader)
+		point, _ = ecKey.PublicKey.Bytes()
+		key := webKey{Kty: "EC", Crv: "P-521", X: spell(bytes.TrimLeft(point[1:67], "\x00")), Y: spell([]byte{0}, point[67:])}
+		if !ecKey.PublicKey.Equal(key.public()) {
+			t.Fatalf("%+v is misread", key)
+		}
+	}
+}
+
+func TestOnlyWhatIsUnderstoodCounts(t *testing.T) {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	s := (&keyServer{keys: []jose.JSONWebKey{{Key: key.Public()}}}).guarded()
+	sign := func(options *jose.SignerOptions, more string) string {
+		signer, _ := jose.NewSigner(jose.SigningKey{Algorithm: jose.EdDSA, Key: key}, options)
+		signature, _ := signer.Sign([]byte(`{"iss":"issuer","aud":"notes","sub":"ann","exp":4000000000` + more + `}`))
+		token, _ := signature.CompactSerialize()
+		return token
+	}
+	caller, err := s.verify(t.Context(), sign(nil, `,"Sub":"bob","SCOPE":"notes:write"`))
+	if err != nil || caller.ID != callerID("issuer", "ann") || len(caller.Scopes) > 0 {
+		t.Errorf("claims in other letter case give %+v, %v", caller, err)
+	}
+	if _, err := s.verify(t.Context(), sign(new(jose.SignerOptions).WithCritical("once").WithHeader("once", true), "")); err == nil {
+		t.Error("a token with a critical extension is accepted")
+	}
+}
+
+func TestIssuerCannotRedirectToPlainHTTP(t *testing.T) {
+	for target, allowed := range map[string]bool{"https://issuer.example/keys": true, "http://issuer.example/keys": false} {
+		if err := issuerClient().CheckRedirect(httptest.NewRequest(http.MethodGet, target, nil), nil); (err == nil) != allowed {
+			t.Errorf("%s: %v", target, err)
+		}
+	}
 }

@@ -67,7 +67,7 @@ func wellKnown(address, prefix string) string {
 
 // discover learns from the issuer's metadata where its keys are.
 func (s *resourceServer) discover(ctx context.Context, address string) error {
-	client := &http.Client{Timeout: issuerTimeout}
+	client := issuerClient()
 	var metadata struct {
 		Issuer  string
 		KeysURL string `json:"jwks_uri"`
@@ -84,6 +84,19 @@ func (s *resourceServer) discover(ctx context.Context, address string) error {
 	}
 	s.keys = newKeyring(metadata.KeysURL, client)
 	return nil
+}
+
+// issuerClient follows no redirect to where others could swap the keys.
+func issuerClient() *http.Client {
+	return &http.Client{Timeout: issuerTimeout, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		switch {
+		case !confidential(next.URL):
+			return errors.New("redirected to a URL that is not https")
+		case len(earlier) >= 10:
+			return errors.New("redirected too often")
+		}
+		return nil
+	}}
 }
 
 func getJSON(ctx context.Context, client *http.Client, address string, into any) error {
@@ -118,39 +131,39 @@ func (s *resourceServer) auth() *streamhttp.Auth {
 	}
 }
 
-type accessClaims struct {
-	jwt.RegisteredClaims
-	Scope, Scp scopes // RFC 9068 says scope; some issuers say scp
-}
-
 // verify checks a token's signature, issuer, audience and lifetime.
 func (s *resourceServer) verify(ctx context.Context, raw string) (streamhttp.Caller, error) {
 	parser := jwt.NewParser(
 		jwt.WithValidMethods(strings.Fields("RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA")),
 		jwt.WithIssuer(s.issuer), jwt.WithAudience(s.audience), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew),
 	)
-	var claims accessClaims
+	claims := jwt.MapClaims{} // a struct would take a claim named Sub for sub
 	keys := s.keys.current.Load()
-	_, err := parser.ParseWithClaims(raw, &claims, keys.candidates)
+	token, err := parser.ParseWithClaims(raw, claims, keys.candidates)
 	if errors.Is(err, jwt.ErrTokenUnverifiable) || errors.Is(err, jwt.ErrTokenSignatureInvalid) {
 		// The issuer may have a new key.
 		if keys, err = s.keys.renew(ctx, keys); err != nil {
 			return streamhttp.Caller{}, fmt.Errorf("fetching the issuer's keys: %w", err)
 		}
-		_, err = parser.ParseWithClaims(raw, &claims, keys.candidates)
+		token, err = parser.ParseWithClaims(raw, claims, keys.candidates)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return streamhttp.Caller{}, err
-	case claims.ExpiresAt.Before(time.Now()): // with no leeway
+	}
+	expiry, _ := claims.GetExpirationTime() // the parser required it
+	subject, _ := claims.GetSubject()
+	switch {
+	case token.Header["crit"] != nil:
+		return streamhttp.Caller{}, errors.New("the token needs an extension (crit) that this server lacks")
+	case expiry.Before(time.Now()): // with no leeway
 		return streamhttp.Caller{}, jwt.ErrTokenExpired
-	case claims.Subject == "":
+	case subject == "":
 		return streamhttp.Caller{}, errors.New("the token has no subject")
 	}
 	return streamhttp.Caller{
-		ID:     callerID(s.issuer, claims.Subject),
-		Scopes: append(claims.Scope, claims.Scp...),
-		Expiry: claims.ExpiresAt.Time,
+		ID:     callerID(s.issuer, subject),
+		Scopes: append(scopes(claims["scope"]), scopes(claims["scp"])...), // RFC 9068 says scope; some issuers say scp
+		Expiry: expiry.Time,
 	}, nil
 }
 
@@ -161,16 +174,17 @@ func callerID(issuer, subject string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// scopes is a claim that is either a list or one string of words.
-type scopes []string
-
-func (s *scopes) UnmarshalJSON(data []byte) error {
-	var words string
-	if json.Unmarshal(data, &words) == nil {
-		*s = strings.Fields(words)
-		return nil
+// scopes reads a claim that is either a list or one string of words.
+func scopes(claim any) []string {
+	words, _ := claim.(string)
+	found := strings.Fields(words)
+	list, _ := claim.([]any)
+	for _, item := range list {
+		if scope, ok := item.(string); ok {
+			found = append(found, scope)
+		}
 	}
-	return json.Unmarshal(data, (*[]string)(s))
+	return found
 }
 
 // serveMetadata tells clients where to get a token (RFC 9728).
