@@ -66,8 +66,7 @@ func (nb *Notebook) saveAndReload() {
 	if nb.life.Err() != nil {
 		return
 	}
-	saved := nb.index.Load()
-	file := nb.saveCache(saved)
+	saved, file := nb.saveCache()
 	c.mu.Lock()
 	c.timer = nil
 	c.mu.Unlock()
@@ -98,7 +97,8 @@ func (nb *Notebook) closeCache() {
 		c.timer.Stop()
 	}
 	c.mu.Unlock()
-	for _, file := range []*os.File{nb.saveCache(nb.index.Load()), c.file} {
+	_, last := nb.saveCache()
+	for _, file := range []*os.File{last, c.file} {
 		if file != nil {
 			file.Close()
 		}
@@ -107,23 +107,24 @@ func (nb *Notebook) closeCache() {
 
 const indexSuffix = ".index"
 
-// saveCache writes x if that is worth it, and returns the file still open.
-func (nb *Notebook) saveCache(x *index.Index) *os.File {
+// saveCache writes the index if that is worth it, and returns it with the file still open.
+func (nb *Notebook) saveCache() (*index.Index, *os.File) {
 	c := &nb.cache
 	c.mu.Lock()
+	x := nb.index.Load() // under the lock, so that it has every change that was counted
 	save := nb.options.CacheDir != "" && c.worthSaving(x.Len())
 	if save {
 		c.read, c.removed = 0, 0
 	}
 	c.mu.Unlock()
 	if !save {
-		return nil
+		return x, nil
 	}
 	file, err := nb.replaceCacheFile(indexSuffix, x.Write)
 	if err != nil {
 		nb.options.Logger.Warn("the index was not cached", "cause", err)
 	}
-	return file
+	return x, file
 }
 
 // loadCache returns the cached index, or else the one given.
