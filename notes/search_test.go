@@ -239,7 +239,7 @@ func FuzzSearch(f *testing.F) {
 			}
 			for _, hit := range found.Hits {
 				for _, s := range hit.Snippets {
-					if s.Mark("", "") != s.Text || !utf8.ValidString(s.Mark("[", "]")) || s.Line < 1 || s.Line > 1+strings.Count(note+query, "\n") {
+					if s.Mark("", "") != s.Text || !utf8.ValidString(s.Mark("[", "]")) || s.Line < 1 || s.Line > 1+strings.Count(note+query, "\n")+strings.Count(note+query, "\r") {
 						t.Fatalf("%s: bad snippet %+v", match, s)
 					}
 				}

@@ -49,6 +49,8 @@ var editTests = []struct {
 	{inYAML("  by:\n  - me"), add("a"), inYAML("  by:\n  - me\n  tags:\n  - a")},
 	{inYAML("made: {{date}}\ntags:\n  - a"), add("b"), inYAML("made: {{date}}\ntags:\n  - a\n  - b")},
 	{inYAML("text: |+\n  # kept\n"), add("a"), inYAML("text: |+\n  # kept\n\ntags:\n  - a")},
+	{inYAML("tags: [a\n  b, c]"), add("d"), inYAML("tags: [a\n  b, c, d]")},
+	{inYAML("tags:\n  - a\n    b\n  - c"), drop("a b"), inYAML("tags:\n  - c")},
 	{inTOML("a = 1\n\n[extra]\ntags = 2"), add("a"), inTOML("a = 1\ntags = [\"a\"]\n\n[extra]\ntags = 2")},
 	{inTOML("tags = [\n    'a',\n]"), add("b"), inTOML("tags = [\n    'a',\n    'b',\n]")},
 	{"type:: [[Book]]\n\n- text", add("a", "b"), "type:: [[Book]]\ntags:: a, b\n\n- text"},

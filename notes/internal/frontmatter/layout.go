@@ -34,6 +34,16 @@ type list struct {
 	items []span
 }
 
+// add appends an item. The one before, if it is text over several lines, was
+// taken to run on to the next key.
+func (l *list) add(item span, source []byte) {
+	if n := len(l.items); n > 0 && l.items[n-1].end > item.start {
+		last := &l.items[n-1]
+		last.end = last.start + len(bytes.TrimRight(source[last.start:max(last.start, item.start)], " \t\r\n,-"))
+	}
+	l.items = append(l.items, item)
+}
+
 type listStyle uint8
 
 const (
@@ -133,7 +143,7 @@ func yamlEntries(source []byte) ([]entry, error) {
 				e.list.style = inBrackets
 			}
 			for _, item := range value.Content {
-				e.list.items = append(e.list.items, y.span(item, limit))
+				e.list.add(y.span(item, limit), source)
 			}
 		}
 		entries = append(entries, e)

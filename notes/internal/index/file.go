@@ -108,7 +108,7 @@ func Open(file io.ReaderAt, size int64) (*Index, error) {
 		return nil, fmt.Errorf("%w: it is not in this format", ErrDamaged)
 	}
 	catalogSize := binary.LittleEndian.Uint64(header[len(magic):])
-	if catalogSize > uint64(min(size-int64(headerSize), math.MaxInt)) {
+	if catalogSize == 0 || catalogSize > uint64(min(size-int64(headerSize), math.MaxInt)) {
 		return nil, fmt.Errorf("%w: it is cut short", ErrDamaged)
 	}
 	var catalog strings.Builder
