@@ -57,13 +57,13 @@ func (b *bench) run() error {
 	return b.timeCommands(s)
 }
 
-// measure fills a cell with the median of up to 25 trials, fewer if they are slow.
+// measure fills a cell with the median of 25 trials, or of as few as 3 if they are slow.
 func (b *bench) measure(row string, patience time.Duration, trial func() (time.Duration, error)) error {
 	if !b.table.wanted.MatchString(row) {
 		return nil
 	}
 	var times []float64
-	for began := time.Now(); len(times) < 25 && (len(times) == 0 || time.Since(began) < patience); {
+	for began := time.Now(); len(times) < 25 && (len(times) < 3 || time.Since(began) < patience); {
 		took, err := trial()
 		if err != nil {
 			return fmt.Errorf("%s: %w", row, err)
