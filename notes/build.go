@@ -46,22 +46,17 @@ func (nb *Notebook) indexFiles(files []folder.File) error {
 	return nil
 }
 
-// weight is the work of indexing files, in bytes of text.
-func weight(files []folder.File) (bytes int64) {
-	const fileCost = 1 << 10
-	for _, f := range files {
-		bytes += f.Size + fileCost
-	}
-	return bytes
-}
-
 func splitBatches(files []folder.File) (batches [][]folder.File) {
-	const smallest = 256 << 10
-	limit := min(max(weight(files)/int64(4*runtime.GOMAXPROCS(0)), smallest), batchBytes)
+	const fileCost, smallest = 1 << 10, 256 << 10
+	var total int64
+	for _, f := range files {
+		total += f.Size + fileCost
+	}
+	limit := min(max(total/int64(4*runtime.GOMAXPROCS(0)), smallest), batchBytes)
 	for len(files) > 0 {
 		n := 0
 		for size := int64(0); n < len(files) && size < limit; n++ {
-			size += weight(files[n : n+1])
+			size += files[n].Size + fileCost
 		}
 		batches, files = append(batches, files[:n]), files[n:]
 	}
