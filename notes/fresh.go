@@ -63,7 +63,7 @@ type turnOutcome struct {
 func (nb *Notebook) takeTurn(arrived uint64, outcome chan<- turnOutcome) {
 	finish := func(err error) {
 		outcome <- turnOutcome{nb.index.Load(), err}
-		nb.endTurn()
+		nb.turn.leave()
 	}
 	// Callers that queued up share a refresh that began after they arrived.
 	if nb.refresher.whole && nb.refresher.completed > arrived || nb.life.Err() != nil {
@@ -85,16 +85,12 @@ func (nb *Notebook) takeTurn(arrived uint64, outcome chan<- turnOutcome) {
 	}()
 }
 
-func (nb *Notebook) endTurn() { <-nb.turn }
-
 // withTurn runs f while no refresh does.
 func (nb *Notebook) withTurn(ctx context.Context, f func()) error {
-	select {
-	case nb.turn <- struct{}{}:
-		defer nb.endTurn()
-		f()
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := nb.turn.enter(ctx); err != nil {
+		return err
 	}
+	defer nb.turn.leave()
+	f()
+	return nil
 }

@@ -2,9 +2,8 @@ package notes
 
 import "context"
 
-// A gate admits as many callers at a time as its capacity. It is for work that
-// keeps a core busy and takes memory in proportion to a note: more of it at once
-// would end no sooner, and dozens of calls on a large note would take gigabytes.
+// A gate admits as many callers at a time as its capacity. With a capacity of
+// one it is a lock, for which the wait can be cancelled.
 type gate chan struct{}
 
 // enter waits for room. Unless it fails, the caller must leave.

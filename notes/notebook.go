@@ -34,15 +34,15 @@ type Notebook struct {
 	life  context.Context // ends with Close
 	close context.CancelFunc
 
-	// turn is held by whoever brings the index up to date. It is a channel so
-	// that waiting for it can be cancelled.
-	turn        chan struct{}
+	turn        gate // held by whoever brings the index up to date
 	starter     *time.Timer
 	refresher   refresher // belongs to the holder of turn
 	begun       atomic.Uint64
 	index       atomic.Pointer[index.Index]
 	done, total atomic.Int64 // notes read and to read, in the refresh under way
 
+	// This work keeps a core busy and takes memory in proportion to a note: more of it
+	// at once would end no sooner, and dozens of calls on a large note would take gigabytes.
 	loading  gate // reading and parsing one note
 	scanning gate // a literal search, which uses every core
 
@@ -88,7 +88,7 @@ func newNotebook(f *folder.Folder, o Options) *Notebook {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
 	nb := &Notebook{
-		folder: f, options: o, opened: time.Now(), turn: make(chan struct{}, 1),
+		folder: f, options: o, opened: time.Now(), turn: make(gate, 1),
 		loading: make(gate, max(4, runtime.GOMAXPROCS(0))), scanning: make(gate, 2),
 		skips: map[string]string{}, watchers: map[*watcher]bool{},
 	}
@@ -122,7 +122,7 @@ func (nb *Notebook) Close() error {
 	nb.close()
 	defer nb.writer.pause()()
 	nb.turn <- struct{}{}
-	defer nb.endTurn()
+	defer nb.turn.leave()
 	nb.closeCache()
 	return nb.folder.Close()
 }

@@ -20,7 +20,7 @@ const (
 
 // A writer is a notebook's state for writing.
 type writer struct {
-	turn      chan struct{} // held from the wait for the lock to the end of the write; nil if read-only
+	turn      gate          // held from the wait for the lock to the end of the write; nil if read-only
 	waiting   chan struct{} // see history.Store
 	intercept func(op string, run func() error) error
 }
@@ -31,7 +31,7 @@ func (w *writer) pause() (resume func()) {
 		return func() {}
 	}
 	w.turn <- struct{}{}
-	return func() { <-w.turn }
+	return w.turn.leave
 }
 
 // startWriting turns writing on if the options ask for it, and settles a
@@ -45,7 +45,7 @@ func (nb *Notebook) startWriting() error {
 			return errorf(ErrInvalid, "%s cannot be written in: name a served subfolder, relative to the notes folder", quote(dir))
 		}
 	}
-	nb.writer.turn, nb.writer.waiting = make(chan struct{}, 1), make(chan struct{}, 1)
+	nb.writer.turn, nb.writer.waiting = make(gate, 1), make(chan struct{}, 1)
 	if store, ok := nb.history(); ok {
 		if pending, _ := store.Pending(); len(pending) > 0 {
 			// A living process that holds the lock settles it itself.
@@ -124,9 +124,7 @@ func (nb *Notebook) lock(ctx context.Context) (store history.Store, unlock func(
 	wait, cancel := context.WithTimeoutCause(ctx, lockPatience, errors.New("another write has held the folder for a minute"))
 	defer cancel()
 	defer context.AfterFunc(nb.life, cancel)()
-	select {
-	case nb.writer.turn <- struct{}{}:
-	case <-wait.Done():
+	if nb.writer.turn.enter(wait) != nil {
 		return store, nil, cmp.Or(ctx.Err(), unwritten(context.Cause(wait)))
 	}
 	var release func()
@@ -134,7 +132,7 @@ func (nb *Notebook) lock(ctx context.Context) (store history.Store, unlock func(
 		release, err = store.Lock(wait)
 	}
 	if err != nil {
-		<-nb.writer.turn
+		nb.writer.turn.leave()
 		return store, nil, cmp.Or(ctx.Err(), unwritten(err))
 	}
 	// What cannot be tidied now is tried again, and must not stop all writing.
@@ -142,7 +140,7 @@ func (nb *Notebook) lock(ctx context.Context) (store history.Store, unlock func(
 	if err := errors.Join(store.Settle(allowed), store.Expire()); err != nil {
 		nb.options.Logger.Warn("history could not be tidied", "error", err)
 	}
-	return store, func() { release(); <-nb.writer.turn }, nil
+	return store, func() { release(); nb.writer.turn.leave() }, nil
 }
 
 // checkText checks an argument that goes into a note.
